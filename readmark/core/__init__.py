@@ -1,0 +1,1 @@
+"""Settings, errors, signed tokens, ids and the clock."""

@@ -1,0 +1,107 @@
+"""The READMARK_* environment variables."""
+
+import re
+from ipaddress import IPv4Network, IPv6Network
+from pathlib import Path
+from typing import Annotated, Any
+from urllib.parse import urlsplit
+
+from platformdirs import user_data_path
+from pydantic import Field, IPvAnyNetwork, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from readmark.core import clock
+from readmark.core.errors import SetupError
+
+_UNITS = {"s": clock.SECOND, "m": clock.MINUTE, "h": clock.HOUR, "d": clock.DAY}
+_SCHEMES = {
+    "database_url": ("postgres", "postgresql"),
+    "redis_url": ("redis", "rediss"),
+    "smtp_url": ("smtp", "smtps"),
+    "public_url": ("https", "http"),
+}
+_SHORTEST_SECRET = 16
+_LOOPBACK = IPv4Network("127.0.0.0/8"), IPv6Network("::1")
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="READMARK_", env_ignore_empty=True, frozen=True)
+
+    data_dir: Path = Field(default_factory=lambda: user_data_path("readmark"))
+    database_url: str | None = Field(default=None, repr=False)
+    redis_url: str | None = Field(default=None, repr=False)
+    secret: SecretStr | None = None
+    tracking_period: Annotated[int, NoDecode] = 30 * clock.DAY
+    rate_limits: bool = True
+    allowed_origins: Annotated[tuple[str, ...], NoDecode] = ()
+    trusted_proxies: Annotated[tuple[IPvAnyNetwork, ...], NoDecode] = _LOOPBACK
+    public_url: str | None = None
+    smtp_url: str | None = Field(default=None, repr=False)
+    mail_from: str | None = None
+    metrics_token: SecretStr | None = None
+
+    @property
+    def activity_grain(self) -> int:
+        """How far a stored time of activity may lag, which spares a write for each request."""
+        return min(self.tracking_period // 50, 10 * clock.MINUTE)
+
+    @property
+    def longest_idle(self) -> int:
+        """The lag counts in the visitor's favour, so that no marker ends early."""
+        return self.tracking_period + self.activity_grain
+
+    @field_validator("tracking_period", mode="before")
+    @classmethod
+    def _parse_span(cls, value: object) -> object:
+        if not isinstance(value, str):
+            return value
+        match = re.fullmatch(r"([0-9]{1,9})([smhd])", value.strip())
+        span = int(match[1]) * _UNITS[match[2]] if match else 0
+        if not 0 < span <= 3650 * clock.DAY:
+            raise ValueError("write a span from 1s to 3650d, such as 30d, 12h or 90s")
+        return span
+
+    @field_validator(*_SCHEMES)
+    @classmethod
+    def _check_url(cls, value: str | None, info: Any) -> str | None:
+        schemes = _SCHEMES[info.field_name]
+        if value is not None:
+            parts = urlsplit(value)
+            if parts.scheme not in schemes:
+                raise ValueError(f"it must start with {schemes[0]}:// or {schemes[1]}://")
+            try:
+                _ = parts.port
+            except ValueError:
+                # The library's message quotes the text, which may be part of a password.
+                raise ValueError("its port must be a number up to 65535") from None
+        return value
+
+    @field_validator("allowed_origins", "trusted_proxies", mode="before")
+    @classmethod
+    def _split_list(cls, value: object) -> object:
+        return value.replace(",", " ").split() if isinstance(value, str) else value
+
+    @field_validator("allowed_origins")
+    @classmethod
+    def _check_origins(cls, origins: tuple[str, ...]) -> tuple[str, ...]:
+        for origin in origins:
+            if not re.fullmatch(r"[A-Za-z][\w+.-]*://[^/*\s]+/?", origin):
+                raise ValueError(f"{origin} is not an origin such as https://app.example.org")
+        return tuple(origin.rstrip("/").lower() for origin in origins)
+
+    @field_validator("secret")
+    @classmethod
+    def _check_secret(cls, secret: SecretStr | None) -> SecretStr | None:
+        if secret is not None and len(secret) < _SHORTEST_SECRET:
+            raise ValueError(f"it needs at least {_SHORTEST_SECRET} characters")
+        return secret
+
+
+def load_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        problem = error.errors()[0]
+        name = f"READMARK_{str(problem['loc'][0]).upper()}"
+        cause = problem["msg"].removeprefix("Value error, ")
+        raise SetupError(f"{name} is wrong: {cause}.") from None

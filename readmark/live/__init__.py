@@ -1,0 +1,1 @@
+"""Wake-ups and queues: within one process, or through Redis."""

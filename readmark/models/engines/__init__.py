@@ -1,0 +1,1 @@
+"""Tortoise clients with safe transactions, one for each database."""

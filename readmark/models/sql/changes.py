@@ -1,0 +1,57 @@
+from readmark.models.database import Sql
+from readmark.models.tables.changes import SiteEvent
+
+# The clock only makes the counter leap, never go back. So a position also dates its post, and
+# no number is given twice even after a backup is restored.
+TAKE_COUNTER = Sql("""
+    UPDATE site SET previous_counter = counter, counter = GREATEST(counter + 1, :now),
+        layout_version = CASE WHEN :changes_layout THEN GREATEST(counter + 1, :now)
+            ELSE layout_version END
+    WHERE id = 1 RETURNING previous_counter, counter""")
+
+_FIELDS = "kind, forum_id, from_forum_id, topic_id, post_id, author_id, conversation_id"
+
+LOG_SITE = Sql(f"""
+    INSERT INTO site_change (previous, counter, {_FIELDS})
+    SELECT CAST(:previous AS BIGINT), CAST(:counter AS BIGINT), {_FIELDS}
+    FROM ROWS(:changes AS {_FIELDS}) given""")
+
+RAISE_VERSIONS = Sql("""
+    UPDATE marker SET previous_version = version, version = GREATEST(version + 1, :now),
+        compact_at = LEAST(COALESCE(compact_at, :now), :now)
+    WHERE id IN :ids RETURNING id, version""")
+
+LOG_OWN = Sql("""
+    INSERT INTO marker_change (marker_id, previous, version, kind, ids)
+    SELECT id, previous_version, version, CAST(:kind AS SMALLINT), CAST(:touched AS TEXT)
+    FROM marker WHERE id IN :ids""")
+
+# A row of this kind says that the log still holds all that came after one of the `:cursors`.
+KNOWN = 0
+
+SITE_SINCE = Sql(f"""
+    SELECT max(previous), kind, forum_id, from_forum_id, topic_id, author_id FROM site_change
+    WHERE previous >= :since AND previous < :until AND kind <> {SiteEvent.EDIT}
+    GROUP BY kind, forum_id, from_forum_id, topic_id, author_id
+    UNION ALL
+    SELECT DISTINCT previous, {KNOWN}, 0, 0, 0, 0 FROM site_change WHERE previous IN :cursors""")
+
+IN_TOPICS_SINCE = Sql(f"""
+    SELECT max(previous), kind, topic_id, post_id FROM site_change
+    WHERE previous >= :since AND previous < :until AND topic_id IN :topic_ids
+    GROUP BY kind, topic_id, post_id
+    UNION ALL
+    SELECT DISTINCT previous, {KNOWN}, 0, 0 FROM site_change WHERE previous IN :cursors""")
+
+OWN_SINCE = Sql("""
+    SELECT v.number, c.previous, c.kind, c.ids
+    FROM ROWS(:asked AS number, marker_id, since, until) v
+    JOIN marker_change c
+        ON c.marker_id = v.marker_id AND c.previous >= v.since AND c.previous < v.until""")
+
+CONVERSATIONS_SINCE = Sql("""
+    SELECT pt.member_id, c.conversation_id, max(c.previous)
+    FROM site_change c JOIN participant pt ON pt.conversation_id = c.conversation_id
+    WHERE c.previous >= :since AND c.previous < :until
+      AND pt.member_id IN :member_ids AND pt.left_at IS NULL
+    GROUP BY pt.member_id, c.conversation_id""")

@@ -1,0 +1,68 @@
+from typing import NamedTuple
+
+from readmark.models.database import Sql
+from readmark.models.sql.authors import AuthorRow
+from readmark.models.sql.pages import Pages
+from readmark.models.tables.content import State
+
+
+class PostRow(NamedTuple):
+    id: int
+    topic_id: int
+    position: int | None
+    state: int
+    created_at: int
+    edited_at: int | None
+    deleted_by_moderator: bool
+    body: str
+    body_html: str
+    author_id: int
+    author_name: str
+    author_kind: int
+    # Of its topic, read in the same statement so that a move or a merge cannot come between.
+    forum_id: int
+    topic_state: int
+    topic_revision: int
+    topic_is_locked: bool
+    opening_post_id: int
+
+    @property
+    def author(self) -> AuthorRow:
+        return AuthorRow(self.author_id, self.author_name, self.author_kind)
+
+    @property
+    def opens_topic(self) -> bool:
+        return self.id == self.opening_post_id
+
+
+COLUMNS = """
+    p.id, p.topic_id, p.position, p.state, p.created_at, p.edited_at, p.deleted_by_moderator,
+    p.body, p.body_html, p.author_id, a.name, a.kind,
+    t.forum_id, t.state, t.revision, t.is_locked, t.opening_post_id"""
+JOINS = "JOIN topic t ON t.id = p.topic_id JOIN author a ON a.id = p.author_id"
+SELECT = f"SELECT {COLUMNS} FROM post p {JOINS}"
+
+BY_ID = Sql(f"{SELECT} WHERE p.id IN :ids")
+
+BY_POSITION = Sql(f"{SELECT} WHERE p.position IN :positions")
+
+BY_CLIENT_KEY = Sql(f"{SELECT} WHERE p.author_id = :author_id AND p.client_key = :client_key")
+
+WAITING_IN_TOPICS = Sql(f"""
+    {SELECT} WHERE p.topic_id IN :ids AND p.state = {State.WAITING}
+      AND (p.author_id = :author_id OR t.forum_id IN :moderated)
+    ORDER BY p.id""")
+
+IN_TOPICS = Pages(
+    table="post",
+    alias="p",
+    parent="topic_id",
+    key=("position",),
+    columns=COLUMNS,
+    where=f"p.state = {State.VISIBLE}",
+    joins=JOINS,
+)
+
+PUBLISH = Sql(f"""
+    UPDATE post SET position = :position, state = {State.VISIBLE}, deleted_at = NULL
+    WHERE id = :id""")

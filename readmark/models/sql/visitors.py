@@ -1,0 +1,61 @@
+from typing import NamedTuple
+
+from readmark.models.database import Sql
+from readmark.models.tables.reading import Target
+
+
+class Standing(NamedTuple):
+    """All that a request needs to know about the site and about who is asking."""
+
+    number: int
+    counter: int
+    layout_version: int
+    secret_hash: str | None
+    session_used_at: int | None
+    member_id: int | None
+    marker_id: int
+    is_admin: bool | None
+    # Null while the marker has no row.
+    version: int | None
+    seen_at: int | None
+    author_id: int | None
+    author_name: str | None
+    banned_until: int | None
+    # A guest's marker has become a member's.
+    is_taken: bool
+    # JSON lists, or null.
+    groups: str | None
+    ignored_forums: str | None
+
+
+# Takes `:asked` as (number, a member's session id or 0, a guest's marker id or 0).
+STANDINGS = Sql(f"""
+    SELECT v.number, site.counter, site.layout_version, s.secret_hash, s.used_at,
+        mb.id, COALESCE(mb.marker_id, v.marker_id), mb.is_admin, m.version, m.seen_at,
+        a.id, a.name, a.banned_until,
+        (SELECT count(*) FROM member WHERE marker_id = v.marker_id) > 0,
+        (SELECT json_agg(group_name) FROM membership WHERE member_id = mb.id),
+        (SELECT json_agg(target_id) FROM ignored
+            WHERE marker_id = COALESCE(mb.marker_id, v.marker_id) AND kind = {Target.FORUM})
+    FROM ROWS(:asked AS number, session_id, marker_id) v
+    JOIN site ON site.id = 1
+    LEFT JOIN session s ON s.id = v.session_id
+    LEFT JOIN member mb ON mb.id = s.member_id
+    LEFT JOIN marker m ON m.id = COALESCE(mb.marker_id, v.marker_id)
+    LEFT JOIN author a ON a.id = COALESCE(mb.id, m.author_id)""")
+
+# Takes `:known` as (marker id, version), and lists the markers that have another version now.
+PROBE = Sql("""
+    SELECT counter, layout_version, (
+        SELECT json_agg(v.marker_id) FROM ROWS(:known AS marker_id, version) v
+        WHERE COALESCE((SELECT version FROM marker WHERE id = v.marker_id), 0) <> v.version)
+    FROM site WHERE id = 1""")
+
+# A row that is locked is skipped, so these wait for nobody. The next request tries again.
+NOTE_MARKERS = Sql("""
+    UPDATE marker SET seen_at = :now WHERE id IN (
+        SELECT id FROM marker WHERE id IN :ids AND seen_at < :now FOR UPDATE SKIP LOCKED)""")
+
+NOTE_SESSIONS = Sql("""
+    UPDATE session SET used_at = :now WHERE id IN (
+        SELECT id FROM session WHERE id IN :ids AND used_at < :now FOR UPDATE SKIP LOCKED)""")

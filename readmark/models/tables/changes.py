@@ -1,0 +1,56 @@
+"""The two change logs. Each row names the number before its own, so a gap can be told."""
+
+from enum import IntEnum
+
+from tortoise import fields
+from tortoise.models import Model
+
+
+class SiteEvent(IntEnum):
+    POST = 1  # A post appeared, went or came back.
+    EDIT = 2
+    TOPIC = 3  # A topic was moved, renamed, pinned, locked, deleted or restored.
+    REGROUP = 4  # A topic lost or gained posts in bulk.
+    FORUM = 5  # A forum's words or rank.
+    ACCESS = 6  # A forum's place in the tree, or who may use it.
+    QUEUE = 7  # A forum's moderators have more or less to do.
+    CONVERSATION = 8
+
+
+class SiteChange(Model):
+    id = fields.BigIntField(primary_key=True)
+    previous = fields.BigIntField(db_index=True)
+    counter = fields.BigIntField()
+    kind = fields.SmallIntField()
+    # Zero where it does not apply.
+    forum_id = fields.BigIntField()
+    from_forum_id = fields.BigIntField()
+    topic_id = fields.BigIntField()
+    post_id = fields.BigIntField()
+    author_id = fields.BigIntField()
+    conversation_id = fields.BigIntField()
+
+    class Meta:
+        table = "site_change"
+
+
+class OwnEvent(IntEnum):
+    QUIET = 0  # Streams check their credential, and send nothing.
+    VIEWER = 1  # Only fields of the viewer.
+    TOPICS = 2
+    CONVERSATIONS = 3
+    RESET = 4
+
+
+class MarkerChange(Model):
+    id = fields.BigIntField(primary_key=True)
+    marker_id = fields.BigIntField()
+    previous = fields.BigIntField()
+    version = fields.BigIntField(db_index=True)
+    kind = fields.SmallIntField()
+    # A JSON list of topics or conversations.
+    ids = fields.TextField()
+
+    class Meta:
+        table = "marker_change"
+        indexes = [("marker_id", "previous")]

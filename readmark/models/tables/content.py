@@ -1,0 +1,116 @@
+from enum import IntEnum
+
+from tortoise import fields
+from tortoise.indexes import Index, PartialIndex
+from tortoise.models import Model
+
+
+class State(IntEnum):
+    WAITING = 0
+    VISIBLE = 1
+    DELETED = 2
+    MERGED = 3
+
+
+_VISIBLE = {"state": State.VISIBLE.value}
+_WAITING = {"state": State.WAITING.value}
+_DELETED = {"state": State.DELETED.value}
+
+
+class Forum(Model):
+    id = fields.BigIntField(primary_key=True)
+    parent_id = fields.BigIntField(null=True)
+    title = fields.TextField()
+    description = fields.TextField(default="")
+    rank = fields.IntField(default=0)
+    # JSON lists: two of group names, and one of member ids.
+    readers = fields.TextField(default='["everyone"]')
+    writers = fields.TextField(default='["members"]')
+    moderators = fields.TextField(default="[]")
+    needs_approval = fields.BooleanField(default=False)
+    # Deleted, or still being imported: there for nobody.
+    is_hidden = fields.BooleanField(default=False)
+    import_key = fields.CharField(max_length=200, null=True, unique=True)
+
+    class Meta:
+        table = "forum"
+
+
+class Topic(Model):
+    id = fields.BigIntField(primary_key=True)
+    forum_id = fields.BigIntField()
+    title = fields.TextField()
+    state = fields.SmallIntField()
+    deleted_at = fields.BigIntField(null=True)
+    # 0 or 1, as wide as the other columns of the key that lists are paged by.
+    pinned = fields.BigIntField(default=0, db_default=0)
+    is_locked = fields.BooleanField(default=False, db_default=False)
+    merged_into_id = fields.BigIntField(null=True)
+    # Raised when posts arrive by a merge, which earlier read tokens did not cover.
+    revision = fields.IntField(default=0, db_default=0)
+
+    # The rest repeats what the posts say, for lists. `sql.topics.RECOUNT` derives it.
+    opening_post_id = fields.BigIntField(default=0)
+    author_id = fields.BigIntField()
+    created_at = fields.BigIntField()
+    first_position = fields.BigIntField(default=0)
+    last_position = fields.BigIntField(default=0)
+    last_post_at = fields.BigIntField()
+    last_author_id = fields.BigIntField()
+    post_count = fields.IntField(default=0)
+
+    class Meta:
+        table = "topic"
+        indexes = [
+            PartialIndex(
+                fields=["forum_id", "pinned", "last_position", "id"],
+                condition=_VISIBLE,
+                name="topic_in_forum",
+            ),
+            PartialIndex(fields=["last_position"], condition=_VISIBLE, name="topic_by_activity"),
+        ]
+
+
+class Post(Model):
+    id = fields.BigIntField(primary_key=True)
+    topic_id = fields.BigIntField(db_index=True)
+    author_id = fields.BigIntField()
+    # Null until it first becomes visible. Negative for an imported post.
+    position = fields.BigIntField(null=True, unique=True)
+    state = fields.SmallIntField()
+    created_at = fields.BigIntField()
+    edited_at = fields.BigIntField(null=True)
+    deleted_at = fields.BigIntField(null=True)
+    # Its author cannot undo that.
+    deleted_by_moderator = fields.BooleanField(default=False, db_default=False)
+    client_key = fields.CharField(max_length=200, null=True)
+    import_key = fields.CharField(max_length=200, null=True, unique=True)
+    body = fields.TextField()
+    body_html = fields.TextField()
+
+    class Meta:
+        table = "post"
+        unique_together = [("author_id", "client_key")]
+        indexes = [
+            # New posts are counted from this index alone.
+            PartialIndex(
+                fields=["topic_id", "position", "author_id"],
+                condition=_VISIBLE,
+                name="post_in_topic",
+            ),
+            Index(fields=["author_id", "position"], name="post_by_author"),
+            PartialIndex(fields=["id"], condition=_WAITING, name="post_waiting"),
+            PartialIndex(fields=["deleted_at", "id"], condition=_DELETED, name="post_deleted"),
+        ]
+
+
+class PostRevision(Model):
+    id = fields.BigIntField(primary_key=True)
+    post_id = fields.BigIntField(db_index=True)
+    editor_id = fields.BigIntField()
+    replaced_at = fields.BigIntField()
+    # The text from before the edit.
+    body = fields.TextField()
+
+    class Meta:
+        table = "post_revision"

@@ -1,0 +1,75 @@
+from enum import IntEnum
+
+from tortoise import fields
+from tortoise.models import Model
+
+
+class AuthorKind(IntEnum):
+    GUEST = 0
+    MEMBER = 1
+    IMPORTED = 2
+    ERASED = 3
+
+
+class Author(Model):
+    id = fields.BigIntField(primary_key=True)
+    name = fields.TextField()
+    kind = fields.SmallIntField()
+    created_at = fields.BigIntField()
+    # Not banned once this has passed. A ban without end holds the largest number.
+    banned_until = fields.BigIntField(default=0, db_default=0)
+    ban_reason = fields.TextField(null=True)
+    import_key = fields.CharField(max_length=200, null=True, unique=True)
+
+    class Meta:
+        table = "author"
+
+
+class Member(Model):
+    # The id of the member's author.
+    id = fields.BigIntField(primary_key=True, generated=False)
+    name_key = fields.CharField(max_length=800, unique=True)
+    # Null where nobody can log in with a password.
+    password_hash = fields.TextField(null=True)
+    # It outlives the marker's row, so that ignores do.
+    marker_id = fields.BigIntField(unique=True)
+    is_admin = fields.BooleanField(default=False, db_default=False)
+    about = fields.TextField(default="", db_default="")
+    email = fields.CharField(max_length=320, null=True, db_index=True)
+    email_confirmed_at = fields.BigIntField(null=True)
+    # Since when allowReadReceipts has been on. Null while it is off.
+    receipts_since = fields.BigIntField(null=True)
+
+    class Meta:
+        table = "member"
+
+
+class Session(Model):
+    id = fields.BigIntField(primary_key=True, generated=False)
+    member_id = fields.BigIntField(db_index=True)
+    secret_hash = fields.CharField(max_length=64)
+    user_agent = fields.TextField()
+    created_at = fields.BigIntField()
+    used_at = fields.BigIntField(db_index=True)
+
+    class Meta:
+        table = "session"
+
+
+class Group(Model):
+    name = fields.CharField(max_length=40, primary_key=True)
+    description = fields.TextField()
+
+    class Meta:
+        table = "member_group"
+
+
+class Membership(Model):
+    id = fields.BigIntField(primary_key=True)
+    member_id = fields.BigIntField()
+    # A custom group, or "staff".
+    group_name = fields.CharField(max_length=40, db_index=True)
+
+    class Meta:
+        table = "membership"
+        unique_together = [("member_id", "group_name")]

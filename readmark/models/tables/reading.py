@@ -1,0 +1,80 @@
+from enum import IntEnum
+
+from tortoise import fields
+from tortoise.models import Model
+
+
+class Marker(Model):
+    # Random, because a guest has one long before there is a row.
+    id = fields.BigIntField(primary_key=True, generated=False)
+    is_member = fields.BooleanField(default=False)
+    author_id = fields.BigIntField(null=True, db_index=True)
+    # Posts up to this position are not new.
+    floor = fields.BigIntField()
+    # The floor in a guest's credential, which is all that is left once the row is removed.
+    first_floor = fields.BigIntField()
+    version = fields.BigIntField(default=0)
+    previous_version = fields.BigIntField(default=0)
+    seen_at = fields.BigIntField(db_index=True)
+    # When compaction should next look at it. Null while there is nothing to gain.
+    compact_at = fields.BigIntField(null=True, db_index=True)
+
+    class Meta:
+        table = "marker"
+
+
+class ReadCursor(Model):
+    id = fields.BigIntField(primary_key=True)
+    marker_id = fields.BigIntField()
+    topic_id = fields.BigIntField(db_index=True)
+    # The topic has been read up to and including this position.
+    position = fields.BigIntField(db_index=True)
+
+    class Meta:
+        table = "read_cursor"
+        unique_together = [("marker_id", "topic_id")]
+
+
+class UnreadMark(Model):
+    id = fields.BigIntField(primary_key=True)
+    marker_id = fields.BigIntField()
+    topic_id = fields.BigIntField(db_index=True)
+    # Posts past this position are unread, whatever the floor and the cursor say.
+    threshold = fields.BigIntField()
+    # The marker's version at markUnread: it dates the mark, and tells late tokens.
+    version = fields.BigIntField(db_index=True)
+
+    class Meta:
+        table = "unread_mark"
+        unique_together = [("marker_id", "topic_id", "version")]
+
+
+class GuestRead(Model):
+    # What a guest reported through markRead, kept apart for logIn.
+    id = fields.BigIntField(primary_key=True)
+    marker_id = fields.BigIntField()
+    topic_id = fields.BigIntField(db_index=True)
+    position = fields.BigIntField()
+    read_at = fields.BigIntField(db_index=True)
+
+    class Meta:
+        table = "guest_read"
+        unique_together = [("marker_id", "topic_id", "position")]
+
+
+class Target(IntEnum):
+    AUTHOR = 1
+    TOPIC = 2
+    FORUM = 3
+
+
+class Ignore(Model):
+    id = fields.BigIntField(primary_key=True)
+    marker_id = fields.BigIntField()
+    kind = fields.SmallIntField()
+    target_id = fields.BigIntField()
+    created_at = fields.BigIntField()
+
+    class Meta:
+        table = "ignored"
+        unique_together = [("marker_id", "kind", "target_id")]

@@ -1,0 +1,32 @@
+from tortoise import fields
+from tortoise.models import Model
+
+
+class Site(Model):
+    id = fields.IntField(primary_key=True, generated=False)
+    # Raised by each change that others may see, and the source of posts' positions.
+    counter = fields.BigIntField(default=0)
+    previous_counter = fields.BigIntField(default=0)
+    # The counter at the last change to any forum. It proves a cached forum tree current.
+    layout_version = fields.BigIntField(default=0)
+    # Cursors up to here have been pruned, so a longer period must not reach back past it.
+    forgotten_through = fields.BigIntField(default=0)
+    secret = fields.TextField()
+
+    class Meta:
+        table = "site"
+
+
+class Job(Model):
+    name = fields.CharField(max_length=40, primary_key=True)
+    due_at = fields.BigIntField(default=0)
+    holder = fields.BigIntField(default=0)
+    held_until = fields.BigIntField(default=0)
+    last_run_at = fields.BigIntField(null=True)
+    last_duration = fields.BigIntField(null=True)
+    last_failed = fields.BooleanField(default=False)
+    # JSON: how many of each kind of row the last run removed.
+    last_removed = fields.TextField(default="{}")
+
+    class Meta:
+        table = "job"
