@@ -1,0 +1,1 @@
+"""Content from elsewhere: other systems' dumps, and the demo."""

@@ -1,0 +1,1 @@
+"""The rules: permission checks, transactions and change records."""

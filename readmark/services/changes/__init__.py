@@ -1,0 +1,1 @@
+"""What changed for a visitor since a cursor, and who is waiting to hear."""

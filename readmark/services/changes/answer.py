@@ -1,0 +1,80 @@
+"""The one answer to "what changed for this visitor since this cursor", for every transport."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from readmark.models.sql.topics import TopicRow
+from readmark.models.tables.content import State
+from readmark.services import content
+from readmark.services.changes.touched import Touched, cursor_of, touched_since
+from readmark.services.count_cache import Cursor
+from readmark.services.loading import Loaders
+from readmark.services.visitor import Visitor
+
+
+class Question(NamedTuple):
+    visitor: Visitor
+    since: Cursor | None
+    # For a stream that follows one topic.
+    topic_id: int = 0
+
+
+@dataclass(slots=True)
+class Answer:
+    visitor: Visitor
+    loaders: Loaders
+    reset: bool
+    is_empty: bool
+
+    @property
+    def cursor(self) -> str:
+        visitor = self.visitor
+        return visitor.runtime.signer.sign("changes", visitor.marker_id, *cursor_of(visitor))
+
+
+@dataclass(slots=True)
+class SiteAnswer(Answer):
+    topics: list[TopicRow]
+    gone_topic_ids: list[int]
+    forum_ids: list[int]
+    conversation_ids: list[int]
+
+
+def read_cursor(visitor: Visitor, text: str | None) -> Cursor | None:
+    """None for one that is missing, broken or another visitor's."""
+    values = visitor.runtime.signer.verify("changes", visitor.marker_id, text or "")
+    return Cursor(*values) if values else None
+
+
+async def answer_site(questions: Sequence[Question], loaders: Loaders) -> list[SiteAnswer]:
+    all_touched = await touched_since([(visitor, since) for visitor, since, _ in questions])
+    topic_ids = {topic_id for touched in all_touched for topic_id in touched.topic_ids}
+    topics = await content.topics_by_id(list(topic_ids)) if topic_ids else {}
+    loaders.prime(content.topics_by_id, topics)
+    return [
+        _answer(question.visitor, touched, topics, loaders)
+        for question, touched in zip(questions, all_touched, strict=True)
+    ]
+
+
+def _answer(
+    visitor: Visitor, touched: Touched, topics: dict[int, TopicRow | None], loaders: Loaders
+) -> SiteAnswer:
+    present, gone = [], []
+    for topic_id in sorted(touched.topic_ids):
+        topic = topics[topic_id]
+        if topic and topic.state == State.VISIBLE and topic.forum_id in visitor.access.readable:
+            present.append(topic)
+            loaders.topics.append((visitor, topic_id))
+        else:
+            gone.append(topic_id)
+    forum_ids = content.with_forums_above(
+        visitor, touched.forum_ids.union([topic.forum_id for topic in present])
+    )
+    conversation_ids = sorted(touched.conversation_ids)
+    loaders.conversations += [(visitor, conversation_id) for conversation_id in conversation_ids]
+    is_empty = not (touched.reset or touched.viewer or gone or forum_ids or conversation_ids)
+    return SiteAnswer(
+        visitor, loaders, touched.reset, is_empty, present, gone, forum_ids, conversation_ids
+    )

@@ -1,0 +1,210 @@
+"""Everyone in this process who waits for a change, answered together in rounds."""
+
+import asyncio
+import logging
+import time
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any, Generic, TypeVar
+
+import orjson
+
+from readmark.core import clock, limits
+from readmark.core.errors import RateLimited, Unauthenticated, Unavailable
+from readmark.live.bus import Wake
+from readmark.models.sql import visitors as sql
+from readmark.services.changes.answer import Answer, Question
+from readmark.services.changes.touched import cursor_of
+from readmark.services.identify import refresh_all
+from readmark.services.loading import Loaders
+from readmark.services.runtime import Runtime
+
+log = logging.getLogger(__name__)
+
+A = TypeVar("A", bound=Answer)
+Source = Callable[[Sequence[Question], Loaders], Awaitable[list[A]]]
+
+# Wake-ups can be lost, and another process on SQLite sends none.
+LOOK_SECONDS = 2.0
+# This many events are rendered between two turns of the event loop.
+_SLICE = 50
+
+
+class Closing(Exception):
+    """The server is stopping, and the client should go on elsewhere."""
+
+
+class Listener(Generic[A]):
+    """Holds a cursor and no queue, so a slow client gets one merged answer when it is ready."""
+
+    __slots__ = ("_hub", "checked_at", "owes_answer", "question", "source", "waiter")
+
+    def __init__(self, hub: "Hub", source: Source[A], question: Question, at_once: bool) -> None:
+        self._hub = hub
+        self.source = source
+        self.question = question
+        self.owes_answer = at_once
+        self.checked_at = clock.now()
+        self.waiter: asyncio.Future[A] | None = None
+
+    async def next(self) -> A:
+        self.waiter = asyncio.get_running_loop().create_future()
+        self._hub.notice(self)
+        try:
+            return await self.waiter
+        finally:
+            self.waiter = None
+
+    @property
+    def is_waiting(self) -> bool:
+        return self.waiter is not None and not self.waiter.done()
+
+    def fail(self, error: Exception) -> None:
+        if self.waiter is not None and self.is_waiting:
+            self.waiter.set_exception(error)
+
+    def take(self, answer: A) -> None:
+        if self.waiter is None or not self.is_waiting:
+            return
+        self.question = Question(answer.visitor, cursor_of(answer.visitor), self.question.topic_id)
+        if self.owes_answer or not answer.is_empty:
+            self.owes_answer = False
+            self.waiter.set_result(answer)
+
+
+class Hub:
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._by_marker: dict[int, set[Listener[Any]]] = {}
+        # Those for whom something may have changed.
+        self._due: set[Listener[Any]] = set()
+        self._everyone_is_due = False
+        self._has_work = asyncio.Event()
+        self._is_closed = False
+        runtime.bus.on_wake = self.wake
+
+    def __len__(self) -> int:
+        return sum(map(len, self._by_marker.values()))
+
+    @contextmanager
+    def listen(
+        self, source: Source[A], question: Question, *, at_once: bool
+    ) -> Iterator[Listener[A]]:
+        """`at_once` makes the first answer come even if it is empty."""
+        marker_id = question.visitor.marker_id
+        own = self._by_marker.setdefault(marker_id, set())
+        if len(own) >= limits.STREAMS_PER_VISITOR and self._runtime.settings.rate_limits:
+            raise RateLimited(f"This visitor has {len(own)} streams open; close some.", 10)
+        listener = Listener(self, source, question, at_once)
+        own.add(listener)
+        # It is listening before it catches up, so no change can fall in between.
+        self._due.add(listener)
+        try:
+            yield listener
+        finally:
+            self._due.discard(listener)
+            own.discard(listener)
+            if not own:
+                del self._by_marker[marker_id]
+
+    def notice(self, listener: Listener[Any]) -> None:
+        if self._is_closed:
+            listener.fail(Closing())
+        elif listener in self._due:
+            self._has_work.set()
+
+    def wake(self, markers: Wake) -> None:
+        if markers is None:
+            self._everyone_is_due = True
+        else:
+            for marker_id in markers:
+                self._due.update(self._by_marker.get(marker_id, ()))
+        if self._by_marker:
+            self._has_work.set()
+
+    def close(self) -> None:
+        self._is_closed = True
+        for own in self._by_marker.values():
+            for listener in own:
+                listener.fail(Closing())
+
+    async def run(self) -> None:
+        next_look = time.monotonic() + LOOK_SECONDS
+        while True:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(max(0, next_look - time.monotonic())):
+                    await self._has_work.wait()
+            self._has_work.clear()
+            if self._everyone_is_due or time.monotonic() >= next_look:
+                self._everyone_is_due, next_look = False, time.monotonic() + LOOK_SECONDS
+                self._due.update(*self._by_marker.values())
+            listeners = [listener for listener in self._due if listener.is_waiting]
+            self._due.difference_update(listeners)
+            try:
+                await self._serve(listeners)
+            except Unavailable:
+                # Their cursors have not moved, so the next look makes up for it.
+                await asyncio.sleep(LOOK_SECONDS / 2)
+            except Exception:
+                log.exception("A round of events failed and will be tried again")
+                await asyncio.sleep(LOOK_SECONDS / 2)
+
+    async def _serve(self, listeners: list[Listener[Any]]) -> None:
+        if not listeners:
+            return
+        by_source = defaultdict(list)
+        for listener in await self._bring_up_to_date(listeners):
+            by_source[listener.source].append(listener)
+        loaders = Loaders()
+        to_send = []
+        for source, group in by_source.items():
+            answers = await source([listener.question for listener in group], loaders)
+            for listener, answer in zip(group, answers, strict=True):
+                if answer.is_empty and not listener.owes_answer:
+                    listener.take(answer)
+                else:
+                    to_send.append((listener, answer))
+                    loaders.visitors.append(answer.visitor)
+        for start in range(0, len(to_send), _SLICE):
+            if start:
+                # Let the last slice ask for its flags, or all slices would resume together.
+                await asyncio.sleep(0)
+                await loaders.idle()
+            for listener, answer in to_send[start : start + _SLICE]:
+                listener.take(answer)
+
+    async def _bring_up_to_date(self, listeners: list[Listener[Any]]) -> list[Listener[Any]]:
+        """Renew each listener's visitor, and return those for whom anything has moved."""
+        visitors = [listener.question.visitor for listener in listeners]
+        [(counter, layout_version, moved_markers)] = await sql.PROBE.rows(
+            known=[(visitor.marker_id, visitor.version) for visitor in visitors]
+        )
+        moved, now = set(orjson.loads(moved_markers or "[]")), clock.now()
+        long_ago = now - self._runtime.settings.activity_grain
+        outdated = []
+        for listener, visitor in zip(listeners, visitors, strict=True):
+            if (
+                visitor.marker_id in moved
+                or visitor.access.tree.version != layout_version
+                or listener.checked_at < long_ago
+            ):
+                outdated.append(listener)
+            elif visitor.counter != counter:
+                listener.question = listener.question._replace(visitor=visitor.at(counter=counter))
+        refreshed = await refresh_all([listener.question.visitor for listener in outdated])
+        for listener, found in zip(outdated, refreshed, strict=True):
+            if isinstance(found, Unauthenticated):
+                listener.fail(found)
+            else:
+                listener.question = listener.question._replace(visitor=found)
+                listener.checked_at = now
+        return [
+            listener
+            for listener in listeners
+            if listener.is_waiting
+            and (
+                listener.owes_answer
+                or listener.question.since != cursor_of(listener.question.visitor)
+            )
+        ]

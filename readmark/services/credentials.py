@@ -1,0 +1,59 @@
+"""The one string that a visitor sends with each request."""
+
+import hashlib
+import re
+import secrets
+from typing import NamedTuple
+
+from readmark.core.errors import Unauthenticated
+from readmark.core.signing import Signer
+
+
+class GuestCredential(NamedTuple):
+    """Signed, and all there is of a guest who has only looked."""
+
+    marker_id: int
+    floor: int
+    seen_at: int
+
+
+class SessionCredential(NamedTuple):
+    """A member's. The database holds only a hash of the secret."""
+
+    session_id: int
+    secret: str
+
+    @property
+    def secret_hash(self) -> str:
+        return hashlib.sha256(self.secret.encode()).hexdigest()
+
+
+Credential = GuestCredential | SessionCredential
+
+_SESSION = re.compile(r"m\.([1-9][0-9]{0,17})\.([\w-]{43})", re.ASCII)
+
+
+def ended() -> Unauthenticated:
+    return Unauthenticated("This credential is not valid or has ended. Call startVisit or logIn.")
+
+
+def random_id() -> int:
+    return 1 + secrets.randbelow(10**18 - 1)
+
+
+def new_session() -> SessionCredential:
+    return SessionCredential(random_id(), secrets.token_urlsafe(32))
+
+
+def spell(signer: Signer, credential: Credential) -> str:
+    if isinstance(credential, SessionCredential):
+        return f"m.{credential.session_id}.{credential.secret}"
+    return "g." + signer.sign("guest", 0, *credential)
+
+
+def parse(signer: Signer, text: str) -> Credential:
+    if session := _SESSION.fullmatch(text):
+        return SessionCredential(int(session[1]), session[2])
+    if text.startswith("g.") and (values := signer.verify("guest", 0, text[2:])):
+        return GuestCredential(*values)
+    raise ended()

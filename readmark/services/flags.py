@@ -1,0 +1,71 @@
+"""Whether topics and posts are new, for any number of visitors in one statement."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from readmark.models.database import Row, Sql
+from readmark.models.sql import flags as sql
+from readmark.models.sql import posts
+from readmark.models.sql.posts import PostRow
+from readmark.services.visitor import Visitor
+
+Pair = tuple[Visitor, int]
+
+
+class TopicFlags(NamedTuple):
+    new_post_count: int = 0
+    first_new_position: int | None = None
+    is_fresh: bool = False
+
+
+NOTHING_NEW = TopicFlags()
+
+
+def sql_parameters(visitors: Sequence[Visitor]) -> dict[str, Any]:
+    """What a statement of `models.sql.flags` takes. A visitor's number is their index."""
+    return {
+        "horizon": visitors[0].runtime.horizon(),
+        "visitors": [(n, v.marker_id, v.first_floor) for n, v in enumerate(visitors)],
+    }
+
+
+async def compute(statement: Sql, visitors: Sequence[Visitor], **more: Any) -> Sequence[Row]:
+    with visitors[0].runtime.meter.flag_computations.time():
+        return await statement.rows(**sql_parameters(visitors), **more)
+
+
+async def compute_pairs(
+    statement: Sql, pairs: Sequence[Pair]
+) -> tuple[list[Visitor], Sequence[Row]]:
+    """The visitors by number, and the rows. Those who are not tracked are left out."""
+    numbers: dict[Visitor, int] = {}
+    numbered = [(numbers.setdefault(v, len(numbers)), item) for v, item in pairs if v.is_tracked]
+    visitors = list(numbers)
+    return visitors, await compute(statement, visitors, pairs=numbered) if numbered else []
+
+
+async def of_topics(pairs: Sequence[Pair]) -> dict[Pair, TopicFlags]:
+    flags = dict.fromkeys(pairs, NOTHING_NEW)
+    visitors, rows = await compute_pairs(sql.OF_TOPICS, pairs)
+    for number, topic_id, forum_id, count, first_new, is_fresh in rows:
+        visitor = visitors[number]
+        if count and forum_id in visitor.access.counted:
+            flags[visitor, topic_id] = TopicFlags(count, first_new, bool(is_fresh))
+    return flags
+
+
+async def of_posts(pairs: Sequence[Pair]) -> dict[Pair, bool]:
+    flags = dict.fromkeys(pairs, False)
+    visitors, rows = await compute_pairs(sql.NEW_AMONG_POSTS, pairs)
+    for number, post_id, forum_id in rows:
+        flags[visitors[number], post_id] = forum_id in visitors[number].access.counted
+    return flags
+
+
+async def first_new_posts(pairs: Sequence[Pair]) -> dict[Pair, PostRow | None]:
+    """Takes topics."""
+    firsts = {pair: flags.first_new_position for pair, flags in (await of_topics(pairs)).items()}
+    positions = list({position for position in firsts.values() if position is not None})
+    rows = map(PostRow._make, await posts.BY_POSITION.rows(positions=positions))
+    found: dict[int | None, PostRow] = {post.position: post for post in rows}
+    return {pair: found.get(position) for pair, position in firsts.items()}

@@ -1,0 +1,40 @@
+"""Argon2 hashes, worked out off the event loop."""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+
+from argon2 import PasswordHasher
+from argon2.exceptions import VerificationError
+
+from readmark.core import limits
+from readmark.core.errors import BadInput
+from readmark.core.text import check_storable
+
+SHORTEST = 8
+
+hasher = PasswordHasher()
+
+# Each hash takes 64 MB, so a flood of logins must queue.
+_threads = ThreadPoolExecutor(max_workers=2, thread_name_prefix="argon2")
+
+
+async def make_hash(password: str, field: str = "password") -> str:
+    if len(check_storable(field, password, limits.PASSWORD_LENGTH)) < SHORTEST:
+        raise BadInput(field, f"Choose a password of at least {SHORTEST} characters.")
+    return await asyncio.get_running_loop().run_in_executor(_threads, hasher.hash, password)
+
+
+async def matches(password: str, stored: str | None, field: str = "password") -> bool:
+    """Takes as long without a stored hash, so that the time tells nothing."""
+    check_storable(field, password, limits.PASSWORD_LENGTH)
+    return await asyncio.get_running_loop().run_in_executor(_threads, _verify, password, stored)
+
+
+def _verify(password: str, stored: str | None) -> bool:
+    if stored is None:
+        hasher.hash(password)
+        return False
+    try:
+        return hasher.verify(stored, password)
+    except VerificationError:
+        return False

@@ -1,0 +1,142 @@
+"""Marking as read and as unread."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from readmark.core import clock, limits
+from readmark.core.errors import BadInput, NotFound
+from readmark.models.sql import markers as sql
+from readmark.models.sql.pages import LOWEST
+from readmark.models.sql.posts import PostRow
+from readmark.models.tables.changes import OwnEvent
+from readmark.models.tables.reading import GuestRead, UnreadMark
+from readmark.services import content
+from readmark.services.flags import sql_parameters
+from readmark.services.visitor import Visitor
+from readmark.services.writing import write
+
+
+class _Token(NamedTuple):
+    topic_id: int
+    position: int
+    topic_revision: int
+    marker_version: int
+
+
+class Marked(NamedTuple):
+    visitor: Visitor
+    rejected: list[str]
+    # The topics of the tokens that counted, each with its forum.
+    forum_of_topic: dict[int, int]
+
+
+def read_token(visitor: Visitor, post: PostRow) -> str:
+    """That of a waiting post covers nothing."""
+    position = LOWEST if post.position is None else post.position
+    token = post.topic_id, position, post.topic_revision, visitor.version
+    return visitor.runtime.signer.sign("read", visitor.marker_id, *token)
+
+
+def read_all_token(visitor: Visitor, counter: int) -> str:
+    return visitor.runtime.signer.sign("read all", visitor.marker_id, counter, visitor.version)
+
+
+def check_token_count(tokens: Sequence[str]) -> None:
+    if len(tokens) > limits.TOKENS_PER_CALL:
+        raise BadInput("tokens", f"Send at most {limits.TOKENS_PER_CALL} tokens in one call.")
+
+
+async def mark_read(visitor: Visitor, texts: Sequence[str]) -> Marked:
+    check_token_count(texts)
+    verify = visitor.runtime.signer.verify
+    tokens = {
+        text: _Token(*values)
+        for text in texts
+        if visitor.is_tracked and (values := verify("read", visitor.marker_id, text))
+    }
+    if not tokens:
+        return Marked(visitor, list(texts), {})
+    marker_id = visitor.marker_id
+    async with write(visitor.runtime) as work:
+        floor = await work.lock_marker(visitor)
+        rows = await sql.READ_STATE.rows(
+            **sql_parameters([visitor]), topic_ids=list({t.topic_id for t in tokens.values()})
+        )
+        states = {row[0]: _ReadState._make(row) for row in rows}
+        counted = {
+            text: token
+            for text, token in tokens.items()
+            if (state := states.get(token.topic_id)) and state.accepts(visitor, token)
+        }
+        furthest = {token.topic_id: token.position for token in sorted(counted.values())}
+        moved = {t: position for t, position in furthest.items() if position > states[t].threshold}
+        if furthest and visitor.member_id is None:
+            await sql.REPORT_GUEST_READS.run(
+                marker_id=marker_id, reads=list(furthest.items()), now=clock.now()
+            )
+        if moved:
+            await sql.ADVANCE.run(marker_id=marker_id, floor=floor, reads=list(moved.items()))
+            marked = [(t, p, at) for t, p in moved.items() if (at := states[t].marked_at)]
+            if marked:
+                await sql.ADVANCE_MARKS.run(marker_id=marker_id, reads=marked)
+            visitor = await work.record_own(visitor, OwnEvent.TOPICS, moved)
+    rejected = [text for text in texts if text not in counted]
+    return Marked(visitor, rejected, {topic: states[topic].forum_id for topic in furthest})
+
+
+class _ReadState(NamedTuple):
+    topic_id: int
+    forum_id: int
+    revision: int
+    threshold: int
+    # The marker's version at the topic's last markUnread, or 0.
+    marked_at: int
+
+    def accepts(self, visitor: Visitor, token: _Token) -> bool:
+        return (
+            self.forum_id in visitor.access.readable
+            and token.topic_revision == self.revision
+            and token.marker_version >= self.marked_at
+        )
+
+
+async def mark_all_read(visitor: Visitor, token: str, forum_id: int | None) -> None:
+    visitor.require_tracked()
+    if forum_id is not None:
+        content.require_forum(visitor, forum_id)
+    values = visitor.runtime.signer.verify("read all", visitor.marker_id, token)
+    if values is None:
+        raise BadInput("token", "Send this visitor's own viewer.readAllToken as the token.")
+    through, version = values
+    scope = {"marker_id": visitor.marker_id, "through": through, "version": version}
+    async with write(visitor.runtime) as work:
+        floor = await work.lock_marker(visitor)
+        if forum_id is None:
+            await sql.RAISE_FLOOR.run(marker_id=visitor.marker_id, floor=through)
+            await sql.READ_MARKS_ON_SITE.run(**scope)
+        else:
+            # Cursors, because a floor for each forum would change answers when a topic moves.
+            forums = visitor.access.readable_below(forum_id)
+            floor = max(floor, visitor.runtime.horizon())
+            await sql.READ_FORUMS.run(**scope, floor=floor, forums=forums)
+            await sql.READ_MARKS_IN_FORUMS.run(**scope, forums=forums)
+        await work.record_own(visitor, OwnEvent.RESET)
+
+
+async def mark_unread(visitor: Visitor, post_id: int) -> int:
+    """Returns the topic's id."""
+    visitor.require_tracked()
+    async with write(visitor.runtime) as work:
+        post = await content.require_post(visitor, post_id)
+        if post.position is None:
+            raise NotFound("post")
+        await work.lock_marker(visitor)
+        visitor = await work.record_own(visitor, OwnEvent.TOPICS, [post.topic_id])
+        where: dict[str, Any] = {"marker_id": visitor.marker_id, "topic_id": post.topic_id}
+        threshold = post.position - 1
+        # An earlier mark further up the topic stays, and ends in its own time.
+        await UnreadMark.filter(**where, threshold__gte=threshold).delete()
+        await UnreadMark.create(**where, threshold=threshold, version=visitor.version)
+        if times := await sql.TAKE_BACK_GUEST_READS.column(**where, threshold=threshold):
+            await GuestRead.create(**where, position=threshold, read_at=max(times))
+    return post.topic_id
