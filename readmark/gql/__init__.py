@@ -1,0 +1,1 @@
+"""GraphQL types, the context, execution and query limits."""

@@ -1,0 +1,46 @@
+"""Relay ids and page cursors."""
+
+import re
+
+import strawberry
+
+from readmark.core import signing
+from readmark.core.errors import BadInput, NotFound
+from readmark.models.sql.pages import Key
+
+_ID = re.compile(rb"([A-Za-z]+):([1-9][0-9]{0,17})")
+
+
+def global_id(type_name: str, number: int) -> strawberry.ID:
+    return strawberry.ID(signing.encode(f"{type_name}:{number}".encode()))
+
+
+def parse_id(text: str) -> tuple[str, int]:
+    """The type's name and the number, or an empty name and 0, which nothing has."""
+    match = _ID.fullmatch(signing.decode(text) or b"")
+    return (match[1].decode(), int(match[2])) if match else ("", 0)
+
+
+def number_of(type_name: str, text: str) -> int:
+    """For a mutation's input, where an id of another type is one that does not exist."""
+    found, number = parse_id(text)
+    if found != type_name:
+        raise NotFound(type_name.lower())
+    return number
+
+
+def optional_number_of(type_name: str, text: str | None) -> int | None:
+    return None if text is None else number_of(type_name, text)
+
+
+def page_cursor(key: Key) -> str:
+    return signing.encode(signing.pack(*key))
+
+
+def parse_page_cursor(argument: str, text: str | None, key_length: int) -> Key | None:
+    if text is None:
+        return None
+    raw = signing.decode(text)
+    if raw is None or len(raw) != 8 * key_length:
+        raise BadInput(argument, f"Pass a cursor from this list's pageInfo or edges as {argument}.")
+    return signing.unpack(raw)

@@ -1,0 +1,165 @@
+"""Runs operations for every transport, and words their errors."""
+
+import asyncio
+import logging
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from typing import Any, NamedTuple
+
+import graphql
+import strawberry
+from graphql import DocumentNode, ExecutionResult, GraphQLError, OperationType
+from strawberry.execution.is_awaitable import optimized_is_awaitable
+from strawberry.utils.await_maybe import await_maybe
+
+from readmark.core.errors import BadInput, Forbidden, ReadmarkError
+from readmark.gql.context import Caller, Context
+from readmark.gql.documents import Documents, InvalidDocument
+from readmark.gql.executor import ColumnExecutor
+from readmark.services.changes.hub import Closing
+
+log = logging.getLogger(__name__)
+
+Json = dict[str, Any]
+
+
+class Request(NamedTuple):
+    query: str
+    variables: Json | None = None
+    operation_name: str | None = None
+
+
+class Operation(NamedTuple):
+    request: Request
+    document: DocumentNode
+    kind: OperationType
+
+
+class Refused(Exception):
+    """The request was not executed."""
+
+    def __init__(self, errors: list[Json]) -> None:
+        self.errors = errors
+
+    @classmethod
+    def because(cls, error: ReadmarkError) -> "Refused":
+        return cls([{"message": str(error), "extensions": error.extensions}])
+
+
+def read_request(given: object) -> Request:
+    """Checks the parameters that a client sent, whichever transport brought them."""
+    if not isinstance(given, dict):
+        raise Refused.because(BadInput("query", "Send one JSON object with a query in it."))
+    for name, kind, wanted in (
+        ("query", str, "a string"),
+        ("variables", dict | None, "an object"),
+        ("operationName", str | None, "a string"),
+        ("extensions", dict | None, "an object"),
+    ):
+        if not isinstance(given.get(name), kind):
+            raise Refused.because(BadInput(name, f"Send {name} as {wanted}."))
+    return Request(given["query"], given.get("variables"), given.get("operationName") or None)
+
+
+class Operations:
+    def __init__(
+        self, schema: strawberry.Schema, executor: type[graphql.Executor[Any]] = ColumnExecutor
+    ) -> None:
+        self._schema = schema._schema
+        self._documents = Documents(self._schema)
+        self._executor = executor
+        self._mutations: set[asyncio.Task[Json]] = set()
+
+    def prepare(self, request: Request) -> Operation:
+        try:
+            document, operation = self._documents.prepare(
+                request.query, request.operation_name, request.variables
+            )
+        except InvalidDocument as invalid:
+            raise Refused([_request_error(error, "query") for error in invalid.errors]) from None
+        except ReadmarkError as error:
+            raise Refused.because(error) from None
+        return Operation(request, document, operation.operation)
+
+    async def execute(self, caller: Caller, operation: Operation) -> Json:
+        """A query or a mutation. Raises Refused where its variables do not fit."""
+        if operation.kind is not OperationType.MUTATION:
+            return await self._execute(caller, operation)
+        if caller.is_forgeable:
+            message = "A cookie does not count from another site's page. Send a bearer token."
+            raise Refused.because(Forbidden(message))
+        # A client may leave as soon as it has sent a read.
+        task = asyncio.create_task(self._execute(caller, operation))
+        self._mutations.add(task)
+        task.add_done_callback(self._mutations.discard)
+        return await asyncio.shield(task)
+
+    async def stream(self, caller: Caller, operation: Operation) -> AsyncGenerator[Json, None]:
+        """Any operation. Raises Refused before its first result, or Closing at any time."""
+        if operation.kind is not OperationType.SUBSCRIPTION:
+            yield await self.execute(caller, operation)
+            return
+        events: Any = await await_maybe(graphql.subscribe(**self._arguments(caller, operation)))
+        if isinstance(events, ExecutionResult):
+            raise Refused(_response(caller, events)["errors"])
+        async with aclosing(events):
+            try:
+                async for event in events:
+                    yield _response(caller, event)
+            except Closing:
+                raise
+            except Exception as error:
+                located = GraphQLError(str(error), original_error=error)
+                yield {"data": None, "errors": [_field_error(caller, located)]}
+
+    async def finish_mutations(self) -> None:
+        await asyncio.gather(*self._mutations, return_exceptions=True)
+
+    async def _execute(self, caller: Caller, operation: Operation) -> Json:
+        with caller.runtime.meter.operations.time():
+            result = await await_maybe(graphql.execute(**self._arguments(caller, operation)))
+        return _response(caller, result)
+
+    def _arguments(self, caller: Caller, operation: Operation) -> Json:
+        return {
+            "schema": self._schema,
+            "document": operation.document,
+            "context_value": Context(caller),
+            "variable_values": operation.request.variables,
+            "operation_name": operation.request.operation_name,
+            "executor_class": self._executor,
+            "is_awaitable": optimized_is_awaitable,
+        }
+
+
+def _response(caller: Caller, result: ExecutionResult) -> Json:
+    if not result.errors:
+        return {"data": result.data}
+    if result.errors[0].path is None:
+        raise Refused([_request_error(error, "variables") for error in result.errors])
+    return {"data": result.data, "errors": [_field_error(caller, e) for e in result.errors]}
+
+
+def _request_error(error: GraphQLError, field: str) -> Json:
+    return {**error.formatted, "extensions": {"code": BadInput.code, "field": field}}
+
+
+def _field_error(caller: Caller, error: GraphQLError) -> Json:
+    cause = error.original_error
+    if isinstance(cause, ReadmarkError):
+        worded = {**error.formatted, "extensions": cause.extensions}
+    elif cause is None or (isinstance(cause, GraphQLError) and _is_about_input(cause)):
+        worded = _request_error(error, "variables")
+    else:
+        log.error("An operation failed at %s", error.path, exc_info=cause)
+        message = "The server failed. Try again, and tell its operator if that does not help."
+        worded = {**error.formatted, "message": message, "extensions": {"code": "INTERNAL"}}
+    counts = caller.runtime.meter.errors
+    code = worded["extensions"]["code"]  # type: ignore[index]
+    counts[code] = counts.get(code, 0) + 1
+    return worded
+
+
+def _is_about_input(error: GraphQLError) -> bool:
+    """Such as null for a required argument. Errors about a result point at no part of the query."""
+    return bool(error.nodes)

@@ -1,0 +1,1 @@
+"""GraphQL object types, a file per subject."""

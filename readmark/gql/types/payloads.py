@@ -1,0 +1,71 @@
+import strawberry
+
+from readmark.gql.context import Scope
+from readmark.gql.fields import about, described
+from readmark.gql.types.forum import Forum, forum_by_id, readable_forums
+from readmark.gql.types.post import Post
+from readmark.gql.types.topic import Topic, find_topic, topic_by_id
+from readmark.gql.types.viewer import Viewer
+from readmark.services import content
+from readmark.services.loading import Later, each, then
+
+
+@strawberry.type
+class ViewerPayload:
+    scope: strawberry.Private[Scope]
+
+    @strawberry.field
+    def viewer(self) -> Viewer:
+        return Viewer(scope=self.scope)
+
+
+@strawberry.type
+class SessionPayload(ViewerPayload):
+    token: str | None = about(
+        "Send it from now on as `Authorization: Bearer`. A browser gets it as a cookie too. "
+        "Null from startVisit for a member who came by cookie: scripts must not read that cookie."
+    )
+
+
+@strawberry.type
+class ForumPayload(ViewerPayload):
+    forum_id: strawberry.Private[int]
+
+    @strawberry.field
+    def forum(self) -> Forum:
+        return forum_by_id(self.scope, self.forum_id)
+
+
+@strawberry.type
+class TopicPayload(ViewerPayload):
+    topic_id: strawberry.Private[int]
+
+    @strawberry.field
+    def topic(self) -> Later[Topic]:
+        return topic_by_id(self.scope, self.topic_id)
+
+
+@strawberry.type
+class PostPayload(ViewerPayload):
+    post: Post
+
+
+@strawberry.type
+class DeletedPayload(ViewerPayload):
+    deleted_id: strawberry.ID
+
+
+@strawberry.type
+class MarkPayload(ViewerPayload):
+    rejected_tokens: list[str] = about("Tokens that marked nothing. Sending them again is no use.")
+    forum_of_topic: strawberry.Private[dict[int, int]]
+
+    @described("The topics of the tokens that counted.")
+    def topics(self) -> Later[list[Topic]]:
+        found = each([find_topic(self.scope, topic_id) for topic_id in self.forum_of_topic])
+        return then(found, lambda topics: [topic for topic in topics if topic])
+
+    @described("The forums of those topics, and the forums above them.")
+    def forums(self) -> list[Forum]:
+        forum_ids = content.with_forums_above(self.scope.visitor, self.forum_of_topic.values())
+        return readable_forums(self.scope, forum_ids)

@@ -1,0 +1,186 @@
+from datetime import datetime
+from typing import Annotated
+
+import strawberry
+
+from readmark.core import clock
+from readmark.core.errors import BadInput
+from readmark.gql import pages
+from readmark.gql.context import Scope
+from readmark.gql.fields import described, field_of
+from readmark.gql.ids import global_id, parse_id
+from readmark.gql.pages import Connection, First, Last
+from readmark.gql.types.author import Author
+from readmark.gql.types.node import Node, finds
+from readmark.gql.types.topic import Topic, topic_by_id
+from readmark.models.sql.pages import Window
+from readmark.models.sql.posts import PostRow
+from readmark.models.tables.content import State
+from readmark.services import content, flags, permissions, reading
+from readmark.services.loading import Later, then
+
+
+@strawberry.type
+class Post(Node):
+    row: strawberry.Private[PostRow]
+
+    @strawberry.field
+    def id(self) -> strawberry.ID:
+        return global_id("Post", self.row.id)
+
+    @strawberry.field
+    def topic(self) -> Later[Topic]:
+        return topic_by_id(self.scope, self.row.topic_id)
+
+    @strawberry.field
+    def author(self) -> Author:
+        return Author(scope=self.scope, row=self.row.author)
+
+    @described("Markdown, as written.")
+    def body(self) -> str:
+        return self.row.body
+
+    @described("Sanitised.")
+    def body_html(self) -> str:
+        return self.row.body_html
+
+    @strawberry.field
+    def created_at(self) -> datetime:
+        return clock.to_datetime(self.row.created_at)
+
+    @described("Null if it was never edited.")
+    def edited_at(self) -> datetime | None:
+        return clock.to_datetime(self.row.edited_at) if self.row.edited_at else None
+
+    @described("It is the first post of its topic, which goes if it is deleted.")
+    def opens_topic(self) -> bool:
+        return self.row.opens_topic
+
+    @described("It waits for approval. Only its author and moderators see it.")
+    def is_waiting(self) -> bool:
+        return self.row.state == State.WAITING
+
+    @described("True only in the moderators' lists.")
+    def is_deleted(self) -> bool:
+        return self.row.state == State.DELETED
+
+    @described("The viewer has yet to read it, and does not ignore it.")
+    def is_new(self) -> Later[bool]:
+        return self.scope.per_post(flags.of_posts, self.row.id)
+
+    @described("It is new, and its topic is fresh.")
+    def is_fresh(self) -> Later[bool]:
+        topic = self.scope.per_topic(flags.of_topics, self.row.topic_id)
+        is_new = self.scope.per_post(flags.of_posts, self.row.id)
+        return then(is_new, lambda is_new: then(topic, lambda topic: is_new and topic.is_fresh))
+
+    @described("For markRead: it covers this post and all before it.")
+    def read_token(self) -> str:
+        return reading.read_token(self.scope.visitor, self.row)
+
+    @strawberry.field
+    def viewer_did_author(self) -> bool:
+        return self.row.author_id == self.scope.visitor.author_id
+
+    @strawberry.field
+    def viewer_can_edit(self) -> bool:
+        return self._is_there and permissions.refuse_editing(self.scope.visitor, self.row) is None
+
+    @strawberry.field
+    def viewer_can_delete(self) -> bool:
+        return self._is_there and permissions.refuse_deleting(self.scope.visitor, self.row) is None
+
+    @strawberry.field
+    def viewer_can_restore(self) -> bool:
+        visitor, row = self.scope.visitor, self.row
+        is_deleted = permissions.can_see_deleted(visitor, row)
+        return is_deleted and permissions.refuse_restoring(visitor, row) is None
+
+    @property
+    def _is_there(self) -> bool:
+        return permissions.can_see_post(self.scope.visitor, self.row)
+
+
+def visible_post(scope: Scope, row: PostRow | None) -> Post | None:
+    can_see = row and permissions.can_see_post(scope.visitor, row)
+    return Post(scope=scope, row=row) if row and can_see else None
+
+
+@finds("Post")
+def find_post(scope: Scope, post_id: int) -> Later[Post | None]:
+    row = scope.loaders.get(content.posts_by_id, post_id)
+    return then(row, lambda row: visible_post(scope, row))
+
+
+@field_of(Topic, "Its earliest new post. It and the later ones are unread.")
+def first_new_post(root: Topic) -> Later[Post | None]:
+    row = root.scope.per_topic(flags.first_new_posts, root.row.id)
+    return then(row, lambda row: visible_post(root.scope, row))
+
+
+@field_of(Topic, "Its posts that wait for approval: the viewer's own, and all for a moderator.")
+def waiting_posts(root: Topic) -> Later[list[Post]]:
+    rows = root.scope.per_topic(content.waiting_posts, root.row.id)
+    return then(rows, lambda rows: [p for row in rows if (p := visible_post(root.scope, row))])
+
+
+@field_of(Topic, "In order of position. Deleted and waiting posts are left out.")
+def posts(
+    root: Topic,
+    first: First = None,
+    after: str | None = None,
+    last: Last = None,
+    before: str | None = None,
+    around: Annotated[
+        strawberry.ID | None,
+        strawberry.argument(
+            description="A post. The page holds it, with a few before it. "
+            "Passed over if it is not among these posts."
+        ),
+    ] = None,
+    around_first_new: Annotated[
+        bool, strawberry.argument(description="Like `around`, for the first new post if any.")
+    ] = False,
+) -> Later[Connection[Post]]:
+    scope, window = root.scope, pages.window(1, first, after, last, before)
+    if around is None and not around_first_new:
+        return _page(root, window)
+    if window.after or window.before or window.from_end:
+        raise BadInput("around", "Give around or aroundFirstNew with first alone.")
+    if around is None:
+        own = scope.per_topic(flags.of_topics, root.row.id)
+        return then(own, lambda own: _page_around(root, window.size, own.first_new_position))
+
+    def around_post(post: PostRow | None) -> Later[Connection[Post]]:
+        is_here = post and post.topic_id == root.row.id and post.state == State.VISIBLE
+        return _page_around(root, window.size, post.position if post and is_here else None)
+
+    type_name, number = parse_id(around)
+    post_id = number if type_name == "Post" else 0
+    return then(scope.loaders.get(content.posts_by_id, post_id), around_post)
+
+
+def _page_around(topic: Topic, size: int, position: int | None) -> Later[Connection[Post]]:
+    if position is None:
+        return _page(topic, Window(size))
+    lead = Window(size // 5, before=(position,), from_end=True)
+
+    def start(rows: list[PostRow]) -> Later[Connection[Post]]:
+        after = (rows[-1].position or 0,) if len(rows) > lead.size else None
+        return _page(topic, Window(size, after=after))
+
+    return then(topic.scope.loaders.get(content.post_pages, (lead, topic.row.id)), start)
+
+
+def _page(topic: Topic, window: Window) -> Later[Connection[Post]]:
+    scope = topic.scope
+    return then(
+        scope.loaders.get(content.post_pages, (window, topic.row.id)),
+        lambda rows: pages.connection(
+            window,
+            # The topic may have moved out of reach since it was loaded.
+            [row for row in rows if row.forum_id in scope.visitor.access.readable],
+            lambda row: (row.position or 0,),
+            lambda row: Post(scope=scope, row=row),
+        ),
+    )

@@ -1,0 +1,143 @@
+from datetime import datetime
+
+import strawberry
+
+from readmark.core import clock
+from readmark.core.errors import NotFound
+from readmark.gql import pages
+from readmark.gql.context import Scope
+from readmark.gql.fields import described, field_of
+from readmark.gql.ids import global_id
+from readmark.gql.pages import Connection, First, Last
+from readmark.gql.types.author import Author, author_by_id, is_ignored
+from readmark.gql.types.forum import Forum, forum_by_id
+from readmark.gql.types.node import Node, finds
+from readmark.models.sql.topics import TopicRow
+from readmark.models.tables.content import State
+from readmark.models.tables.reading import Target
+from readmark.services import content, flags, permissions
+from readmark.services.loading import Later, then
+
+
+@strawberry.type
+class Topic(Node):
+    row: strawberry.Private[TopicRow]
+
+    @strawberry.field
+    def id(self) -> strawberry.ID:
+        return global_id("Topic", self.row.id)
+
+    @strawberry.field
+    def title(self) -> str:
+        return self.row.title
+
+    @strawberry.field
+    def forum(self) -> Forum:
+        return forum_by_id(self.scope, self.row.forum_id)
+
+    @described("Who wrote its opening post.")
+    def author(self) -> Author:
+        return Author(scope=self.scope, row=self.row.author)
+
+    @strawberry.field
+    def created_at(self) -> datetime:
+        return clock.to_datetime(self.row.created_at)
+
+    @strawberry.field
+    def last_post_at(self) -> datetime:
+        return clock.to_datetime(self.row.last_post_at)
+
+    @strawberry.field
+    def last_post_author(self) -> Later[Author]:
+        return author_by_id(self.scope, self.row.last_author_id)
+
+    @described("Deleted and waiting posts are not counted.")
+    def post_count(self) -> int:
+        return self.row.post_count
+
+    @strawberry.field
+    def is_pinned(self) -> bool:
+        return bool(self.row.pinned)
+
+    @described("Only moderators can write in it.")
+    def is_locked(self) -> bool:
+        return bool(self.row.is_locked)
+
+    @described("Its opening post waits for approval.")
+    def is_waiting(self) -> bool:
+        return self.row.state == State.WAITING
+
+    @described("It has a new post.")
+    def is_new(self) -> Later[bool]:
+        own = self.scope.per_topic(flags.of_topics, self.row.id)
+        return then(own, lambda own: own.new_post_count > 0)
+
+    @described("Its opening post is new.")
+    def is_fresh(self) -> Later[bool]:
+        return then(self.scope.per_topic(flags.of_topics, self.row.id), lambda own: own.is_fresh)
+
+    @strawberry.field
+    def new_post_count(self) -> Later[int]:
+        own = self.scope.per_topic(flags.of_topics, self.row.id)
+        return then(own, lambda own: own.new_post_count)
+
+    @described("This very topic is ignored, whatever holds for its forum.")
+    def is_ignored(self) -> Later[bool]:
+        return is_ignored(self.scope, Target.TOPIC, self.row.id)
+
+    @strawberry.field
+    def viewer_can_reply(self) -> bool:
+        return permissions.refuse_replying(self.scope.visitor, self.row) is None
+
+    @strawberry.field
+    def viewer_can_moderate(self) -> bool:
+        return permissions.moderates(self.scope.visitor, self.row.forum_id)
+
+
+def visible_topic(scope: Scope, row: TopicRow | None) -> Topic | None:
+    can_see = row and permissions.can_see_topic(scope.visitor, row)
+    return Topic(scope=scope, row=row) if row and can_see else None
+
+
+@finds("Topic")
+def find_topic(scope: Scope, topic_id: int) -> Later[Topic | None]:
+    def reveal(row: TopicRow | None) -> Later[Topic | None]:
+        if row and row.merged_into_id:
+            return find_topic(scope, row.merged_into_id)
+        return visible_topic(scope, row)
+
+    return then(scope.loaders.get(content.topics_by_id, topic_id), reveal)
+
+
+def topic_by_id(scope: Scope, topic_id: int) -> Later[Topic]:
+    """For an id that came from something the visitor may see. The topic may be a deleted one."""
+
+    def reveal(row: TopicRow | None) -> Topic:
+        if row is None or row.forum_id not in scope.visitor.access.readable:
+            raise NotFound("topic")
+        return Topic(scope=scope, row=row)
+
+    return then(scope.loaders.get(content.topics_by_id, topic_id), reveal)
+
+
+@field_of(Forum, "Pinned topics first, then by latest post.")
+def topics(
+    root: Forum,
+    first: First = None,
+    after: str | None = None,
+    last: Last = None,
+    before: str | None = None,
+) -> Later[Connection[Topic]]:
+    scope, window = root.scope, pages.window(3, first, after, last, before)
+    return then(
+        scope.loaders.get(content.topic_pages, (window, root.row.id)),
+        lambda rows: pages.connection(
+            window, rows, lambda row: row.place_in_forum, lambda row: Topic(scope=scope, row=row)
+        ),
+    )
+
+
+@field_of(Forum, "The one of its own topics that has the latest post.")
+def latest_topic(root: Forum) -> Later[Topic | None]:
+    row = root.scope.loaders.get(content.latest_topics, root.row.id)
+    return then(row, lambda row: Topic(scope=root.scope, row=row) if row else None)

@@ -1,0 +1,1 @@
+"""Query, Mutation and Subscription fields, a file per subject."""

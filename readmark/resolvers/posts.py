@@ -1,0 +1,90 @@
+import strawberry
+
+from readmark.core import limits
+from readmark.core.text import check_storable
+from readmark.gql.context import Info
+from readmark.gql.fields import about, mutation, query
+from readmark.gql.ids import number_of
+from readmark.gql.inputs import PostInput, client_key
+from readmark.gql.types.payloads import DeletedPayload, PostPayload
+from readmark.gql.types.post import Post
+from readmark.models.sql.posts import PostRow
+from readmark.services import markdown, posting, posts
+
+
+@strawberry.input
+class _DraftInput:
+    body: str = about("Markdown.")
+    guest_name: str | None = about(
+        "Passed over for a member. All of a guest's posts show the name they gave last.",
+        default=None,
+    )
+    client_key: str | None = client_key()
+
+    def draft(self) -> posting.Draft:
+        return posting.Draft(self.body, self.guest_name, self.client_key)
+
+
+@strawberry.input
+class CreateTopicInput(_DraftInput):
+    forum_id: strawberry.ID
+    title: str
+
+
+@strawberry.input
+class CreatePostInput(_DraftInput):
+    topic_id: strawberry.ID
+
+
+@strawberry.input
+class EditPostInput:
+    post_id: strawberry.ID
+    body: str
+
+
+@query("The HTML that a post with this Markdown would have.")
+async def preview(info: Info, body: str) -> str:
+    await info.context.visitor()
+    return await markdown.render(check_storable("body", body, limits.POST_LENGTH))
+
+
+@mutation("Returns the topic's opening post.")
+async def create_topic(info: Info, input: CreateTopicInput) -> PostPayload:
+    visitor, forum_id = await info.context.visitor(), number_of("Forum", input.forum_id)
+    post = await posting.create_topic(visitor, forum_id, input.title, input.draft())
+    return await _payload(info, post)
+
+
+@mutation("Replies to a topic. It marks nothing as read.")
+async def create_post(info: Info, input: CreatePostInput) -> PostPayload:
+    visitor, topic_id = await info.context.visitor(), number_of("Topic", input.topic_id)
+    return await _payload(info, await posting.create_post(visitor, topic_id, input.draft()))
+
+
+@mutation("For its author and the forum's moderators. It makes nothing new.")
+async def edit_post(info: Info, input: EditPostInput) -> PostPayload:
+    visitor, post_id = await info.context.visitor(), number_of("Post", input.post_id)
+    return await _payload(info, await posts.edit_post(visitor, post_id, input.body))
+
+
+@mutation("For its author and the forum's moderators. An opening post takes its topic with it.")
+async def delete_post(info: Info, input: PostInput) -> DeletedPayload:
+    await posts.delete_post(await info.context.visitor(), number_of("Post", input.post_id))
+    return DeletedPayload(scope=await info.context.after_write(), deleted_id=input.post_id)
+
+
+@mutation("The post keeps its position. An author cannot undo a moderator's deletion.")
+async def restore_post(info: Info, input: PostInput) -> PostPayload:
+    visitor, post_id = await info.context.visitor(), number_of("Post", input.post_id)
+    return await _payload(info, await posts.restore_post(visitor, post_id))
+
+
+@mutation("For moderators. The post is new from now. To turn one down, delete it.")
+async def approve_post(info: Info, input: PostInput) -> PostPayload:
+    visitor, post_id = await info.context.visitor(), number_of("Post", input.post_id)
+    return await _payload(info, await posts.approve_post(visitor, post_id))
+
+
+async def _payload(info: Info, post: PostRow) -> PostPayload:
+    scope = await info.context.after_write()
+    return PostPayload(scope=scope, post=Post(scope=scope, row=post))

@@ -1,0 +1,81 @@
+from datetime import datetime
+
+import strawberry
+
+from readmark.core import limits
+from readmark.core.errors import BadInput, NotFound
+from readmark.gql.context import Info
+from readmark.gql.fields import about, mutation
+from readmark.gql.ids import number_of, optional_number_of, parse_id
+from readmark.gql.inputs import PostInput
+from readmark.gql.types.payloads import MarkPayload, TopicPayload, ViewerPayload
+from readmark.models.tables.reading import Target
+from readmark.services import ignores, reading
+
+_TARGETS = {"Author": Target.AUTHOR, "Topic": Target.TOPIC, "Forum": Target.FORUM}
+
+
+@strawberry.input
+class MarkReadInput:
+    tokens: list[str] = about(f"Of posts or messages, at most {limits.TOKENS_PER_CALL}.")
+    read_at: datetime | None = about(
+        "When a client that was offline showed them. Left out: now.", default=None
+    )
+
+
+@strawberry.input
+class MarkAllReadInput:
+    token: str = about("A `viewer.readAllToken`, fetched with the list that is being cleared.")
+    forum_id: strawberry.ID | None = about(
+        "That forum and its sub-forums. Left out: the whole site.", default=None
+    )
+
+
+@strawberry.input
+class IgnoreInput:
+    target_id: strawberry.ID = about("An author, a topic or a forum.")
+
+
+@mutation("Reports the last post or message that was shown. It only ever moves forward.")
+async def mark_read(info: Info, input: MarkReadInput) -> MarkPayload:
+    marked = await reading.mark_read(await info.context.visitor(), input.tokens)
+    return MarkPayload(
+        scope=info.context.adopt(marked.visitor),
+        rejected_tokens=marked.rejected,
+        forum_of_topic=marked.forum_of_topic,
+    )
+
+
+@mutation("Marks what had been posted when the token was issued. Later posts stay new.")
+async def mark_all_read(info: Info, input: MarkAllReadInput) -> ViewerPayload:
+    visitor = await info.context.visitor()
+    await reading.mark_all_read(visitor, input.token, optional_number_of("Forum", input.forum_id))
+    return ViewerPayload(scope=await info.context.after_write())
+
+
+@mutation("Makes this post and the later ones unread. Its topic's earlier tokens no longer count.")
+async def mark_unread(info: Info, input: PostInput) -> TopicPayload:
+    visitor = await info.context.visitor()
+    topic_id = await reading.mark_unread(visitor, number_of("Post", input.post_id))
+    return TopicPayload(scope=await info.context.after_write(), topic_id=topic_id)
+
+
+@mutation("Nothing by that author, in that topic, or in that forum or below it is new any more.")
+async def ignore(info: Info, input: IgnoreInput) -> ViewerPayload:
+    await ignores.ignore(await info.context.visitor(), *_target(input))
+    return ViewerPayload(scope=await info.context.after_write())
+
+
+@mutation("Within a day of the ignore, it brings back exactly what would have been new.")
+async def unignore(info: Info, input: IgnoreInput) -> ViewerPayload:
+    await ignores.unignore(await info.context.visitor(), *_target(input))
+    return ViewerPayload(scope=await info.context.after_write())
+
+
+def _target(input: IgnoreInput) -> tuple[Target, int]:
+    type_name, number = parse_id(input.target_id)
+    if not type_name:
+        raise NotFound("author, topic or forum")
+    if type_name not in _TARGETS:
+        raise BadInput("targetId", "Give the id of an author, a topic or a forum.")
+    return _TARGETS[type_name], number

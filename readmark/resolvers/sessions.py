@@ -1,0 +1,50 @@
+import strawberry
+
+from readmark.gql.context import Info
+from readmark.gql.fields import about, mutation
+from readmark.gql.types.payloads import SessionPayload
+from readmark.services import passwords, sessions
+from readmark.services.visitor import Visitor
+
+
+@strawberry.input
+class RegisterInput:
+    name: str = about("Unique whatever its case or Unicode form.")
+    password: str = about(f"At least {passwords.SHORTEST} characters.")
+    email: str | None = about("For resetting the password.", default=None)
+
+
+@strawberry.input
+class LogInInput:
+    name: str
+    password: str
+
+
+@mutation("Await it at launch. It gives or renews a credential, and changes nothing else.")
+async def start_visit(info: Info) -> SessionPayload:
+    caller = info.context.caller
+    visitor = sessions.renewed(await caller.identify_or_replace())
+    return _payload(info, visitor, is_secret=caller.by_cookie and visitor.member_id is not None)
+
+
+@mutation("The guest becomes a member, and keeps their reads, ignores and posts.")
+async def register(info: Info, input: RegisterInput) -> SessionPayload:
+    guest = await info.context.caller.identify_or_replace()
+    return _payload(info, await sessions.register(guest, input.name, input.password))
+
+
+@mutation("What the guest reported through markRead in the last 7 days is read for the member too.")
+async def log_in(info: Info, input: LogInInput) -> SessionPayload:
+    guest = await info.context.caller.identify_or_replace()
+    return _payload(info, await sessions.log_in(guest, input.name, input.password))
+
+
+@mutation("Ends the session, and gives a guest's credential for which what was read stays read.")
+async def log_out(info: Info) -> SessionPayload:
+    return _payload(info, await sessions.log_out(await info.context.visitor()))
+
+
+def _payload(info: Info, visitor: Visitor, *, is_secret: bool = False) -> SessionPayload:
+    caller = info.context.caller
+    scope = info.context.adopt(caller.become(visitor))
+    return SessionPayload(scope=scope, token=None if is_secret else caller.token)

@@ -1,0 +1,123 @@
+"""`/graphql`: picks the transport, and answers plain HTTP."""
+
+from contextlib import suppress
+from time import monotonic
+
+import orjson
+from aiohttp import web
+from graphql import OperationType
+
+from readmark.core import limits
+from readmark.core.errors import BadInput, RateLimited, ReadmarkError, TooComplex, Unavailable
+from readmark.gql.context import Caller
+from readmark.gql.operations import Json, Operation, Refused, read_request
+from readmark.server import callers, event_streams, pages, websocket
+from readmark.server.keys import CONNECTIONS, OPERATIONS
+
+_JSON = "application/json"
+_GRAPHQL_JSON = "application/graphql-response+json"
+# A slower response does not renew a guest's cookie: a login may have replaced it meanwhile.
+_RENEWAL_SECONDS = 0.5
+
+
+class _Rejected(Exception):
+    """Not a GraphQL request that this server takes, so the status says so to any client."""
+
+    def __init__(self, status: int, error: ReadmarkError) -> None:
+        self.status = status
+        self.errors = Refused.because(error).errors
+
+
+async def handle(request: web.Request) -> web.StreamResponse:
+    if request.method == "OPTIONS":
+        return web.Response(status=204, headers={"Allow": "GET, POST"})
+    accept = request.headers.get("Accept", "")
+    if request.method == "GET" and "text/html" in accept and "query" not in request.query:
+        return await pages.graphiql(request)
+    media_type = _GRAPHQL_JSON if _GRAPHQL_JSON in accept else _JSON
+    caller, connections = callers.caller_of(request), request.app[CONNECTIONS]
+    try:
+        if refusal := connections.refusal(caller.client.address):
+            raise _Rejected(429 if isinstance(refusal, RateLimited) else 503, refusal)
+        with connections.hold(caller.client.address):
+            if request.headers.get("Upgrade", "").lower() == "websocket":
+                return await websocket.serve(request, caller)
+            return await _serve(request, caller, accept, media_type)
+    except _Rejected as rejected:
+        response = _json({"errors": rejected.errors}, media_type, rejected.status)
+        if rejected.status == 405:
+            response.headers["Allow"] = "POST" if request.method == "GET" else "GET, POST"
+        return response
+    except Refused as refused:
+        return _json({"errors": refused.errors}, media_type, 200 if media_type == _JSON else 400)
+
+
+async def _serve(
+    request: web.Request, caller: Caller, accept: str, media_type: str
+) -> web.StreamResponse:
+    try:
+        asked = read_request(await _parameters(request))
+    except Refused as refused:
+        return _json({"errors": refused.errors}, media_type, 400)
+    framing = event_streams.framing_for(accept)
+    try:
+        operation = request.app[OPERATIONS].prepare(asked)
+    except Refused as refused:
+        if framing is event_streams.SSE and "json" not in accept:
+            return event_streams.refuse(refused)
+        raise
+    if operation.kind is OperationType.MUTATION and request.method != "POST":
+        raise _Rejected(405, BadInput("query", "Send a mutation with POST."))
+    is_subscription = operation.kind is OperationType.SUBSCRIPTION
+    if framing and (is_subscription or "json" not in accept):
+        return await event_streams.serve(request, caller, operation, framing)
+    if is_subscription:
+        message = "Subscribe over a WebSocket, or with the header Accept: text/event-stream."
+        raise Refused.because(BadInput("query", message))
+    return await _answer(request, caller, operation, media_type)
+
+
+async def _answer(
+    request: web.Request, caller: Caller, operation: Operation, media_type: str
+) -> web.Response:
+    brought, started = caller.token, monotonic()
+    response = _json(await request.app[OPERATIONS].execute(caller, operation), media_type)
+    if caller.token is None and caller.is_welcome:
+        with suppress(Unavailable):
+            await caller.identify()
+    is_late = operation.kind is OperationType.QUERY and monotonic() - started > _RENEWAL_SECONDS
+    if not (brought and is_late):
+        callers.set_cookie(request, response, caller)
+    return response
+
+
+async def _parameters(request: web.Request) -> object:
+    try:
+        if request.method == "GET":
+            return {
+                name: orjson.loads(value or "null")
+                if name in ("variables", "extensions")
+                else value
+                for name, value in request.query.items()
+            }
+        if request.method != "POST":
+            raise _Rejected(405, BadInput("query", "Send GraphQL with GET or POST."))
+        # A form on another site cannot send this type, which is one guard against forgery.
+        if request.content_type != _JSON:
+            raise _Rejected(415, BadInput("query", f"Send the body with Content-Type: {_JSON}."))
+        if (request.content_length or 0) > limits.REQUEST_BYTES:
+            raise web.HTTPRequestEntityTooLarge(limits.REQUEST_BYTES)
+        return orjson.loads(await request.read())
+    except web.HTTPRequestEntityTooLarge:
+        message = f"Send a request of at most {limits.REQUEST_BYTES:,} bytes."
+        raise _Rejected(413, TooComplex(message)) from None
+    except orjson.JSONDecodeError as error:
+        raise _Rejected(400, BadInput("query", f"Send valid JSON in UTF-8: {error}.")) from None
+
+
+def _json(body: Json, media_type: str, status: int = 200) -> web.Response:
+    return web.Response(
+        status=status,
+        body=orjson.dumps(body),
+        headers={"Content-Type": f"{media_type}; charset=utf-8", "Cache-Control": "no-store"},
+    )

@@ -1,0 +1,161 @@
+"""The graphql-transport-ws protocol.
+
+Strawberry's handler for it shares one context among a connection's operations, closes the
+connection on a syntax error and gives its errors no code, so this one stands in its place.
+"""
+
+import asyncio
+from contextlib import aclosing, suppress
+
+import orjson
+from aiohttp import WSCloseCode, WSMsgType, web
+
+from readmark.core import limits
+from readmark.core.errors import TooComplex
+from readmark.gql.context import Caller
+from readmark.gql.operations import Json, Operations, Refused, read_request
+from readmark.server.keys import CONNECTIONS, OPERATIONS
+from readmark.services.changes.hub import Closing
+
+PROTOCOL = "graphql-transport-ws"
+HEARTBEAT_SECONDS = 20.0
+INIT_SECONDS = 10.0
+_FINISH_SECONDS = 5.0
+
+
+class _Violation(Exception):
+    def __init__(self, code: int, reason: str) -> None:
+        self.code, self.reason = code, reason
+
+
+async def serve(request: web.Request, caller: Caller) -> web.StreamResponse:
+    socket = web.WebSocketResponse(
+        protocols=[PROTOCOL],
+        heartbeat=HEARTBEAT_SECONDS,
+        timeout=2,
+        max_msg_size=limits.REQUEST_BYTES,
+        # A compressor would take several times the rest of a connection's memory.
+        compress=False,
+    )
+    caller.takes_cookie = False
+    session = _Session(socket, caller, request.app[OPERATIONS])
+    closers = request.app[CONNECTIONS].closers
+    closers.add(session.close_for_restart)
+    try:
+        with suppress(ConnectionError):
+            await socket.prepare(request)
+            await session.run()
+    finally:
+        closers.discard(session.close_for_restart)
+    return socket
+
+
+class _Session:
+    def __init__(
+        self, socket: web.WebSocketResponse, caller: Caller, operations: Operations
+    ) -> None:
+        self._socket = socket
+        self._caller = caller
+        self._operations = operations
+        self._is_acknowledged = False
+        self._running: dict[str, asyncio.Task[None]] = {}
+
+    async def run(self) -> None:
+        try:
+            if self._socket.ws_protocol != PROTOCOL:
+                raise _Violation(4406, f"Ask for the subprotocol {PROTOCOL}")
+            await self._receive()
+        except _Violation as violation:
+            await self._socket.close(code=violation.code, message=violation.reason.encode())
+        finally:
+            for task in self._running.values():
+                task.cancel()
+
+    async def close_for_restart(self) -> None:
+        """The hub has ended the subscriptions by now. What is left gets time to finish."""
+        if self._running:
+            await asyncio.wait(self._running.values(), timeout=_FINISH_SECONDS)
+        if self._socket.prepared:
+            await self._socket.close(code=WSCloseCode.GOING_AWAY, drain=False)
+
+    async def _receive(self) -> None:
+        try:
+            async with asyncio.timeout(INIT_SECONDS) as deadline:
+                async for frame in self._socket:
+                    if frame.type is WSMsgType.ERROR:
+                        return
+                    await self._handle(_parse(frame.data))
+                    if self._is_acknowledged:
+                        deadline.reschedule(None)
+        except TimeoutError:
+            raise _Violation(4408, "Connection initialisation timeout") from None
+
+    async def _handle(self, message: Json) -> None:
+        id_, payload = message.get("id"), message.get("payload")
+        match message.get("type"):
+            case "connection_init":
+                self._initialise(payload)
+                await self._send({"type": "connection_ack"})
+            case "ping":
+                await self._send({"type": "pong"})
+            case "pong":
+                pass
+            case "subscribe" if isinstance(id_, str) and isinstance(payload, dict):
+                await self._start(id_, payload)
+            case "complete" if isinstance(id_, str):
+                if task := self._running.pop(id_, None):
+                    task.cancel()
+            case _:
+                raise _Violation(4400, "The message has no known type, or lacks its id or payload")
+
+    def _initialise(self, payload: object) -> None:
+        if self._is_acknowledged:
+            raise _Violation(4429, "Too many initialisation requests")
+        token = payload.get("token") if isinstance(payload, dict) else None
+        if not (isinstance(payload, dict | None) and isinstance(token, str | None)):
+            raise _Violation(4400, 'The payload must be an object such as {"token": "..."}')
+        caller = self._caller
+        if token is not None:
+            caller.token, caller.by_cookie, caller.is_forgeable = token, False, False
+        elif caller.is_forgeable:
+            raise _Violation(4403, "A cookie does not count from another site. Send a token")
+        self._is_acknowledged = True
+
+    async def _start(self, id_: str, payload: Json) -> None:
+        if not self._is_acknowledged:
+            raise _Violation(4401, "Unauthorized")
+        if id_ in self._running:
+            raise _Violation(4409, "Subscriber for this id already exists")
+        if len(self._running) >= limits.OPERATIONS_PER_SOCKET:
+            message = f"A WebSocket runs {limits.OPERATIONS_PER_SOCKET} operations. End one first."
+            errors = Refused.because(TooComplex(message)).errors
+            await self._send({"id": id_, "type": "error", "payload": errors})
+        else:
+            self._running[id_] = asyncio.create_task(self._run_operation(id_, payload))
+
+    async def _run_operation(self, id_: str, payload: Json) -> None:
+        with suppress(ConnectionError, Closing):
+            last: Json = {"id": id_, "type": "complete"}
+            try:
+                operation = self._operations.prepare(read_request(payload))
+                async with aclosing(self._operations.stream(self._caller, operation)) as results:
+                    async for result in results:
+                        await self._send({"id": id_, "type": "next", "payload": result})
+            except Refused as refused:
+                last = {"id": id_, "type": "error", "payload": refused.errors}
+            finally:
+                # Before the last message, after which the client may use the id again.
+                if self._running.get(id_) is asyncio.current_task():
+                    del self._running[id_]
+            await self._send(last)
+
+    async def _send(self, message: Json) -> None:
+        """Waits while the client is not reading, which is what holds its stream back."""
+        await self._socket.send_frame(orjson.dumps(message), WSMsgType.TEXT)
+
+
+def _parse(data: object) -> Json:
+    with suppress(orjson.JSONDecodeError):
+        if isinstance(data, str) and isinstance(message := orjson.loads(data), dict):
+            return message
+    raise _Violation(4400, "A message must be a JSON object in a text frame")
