@@ -3,7 +3,7 @@
 import re
 from ipaddress import IPv4Network, IPv6Network
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
@@ -24,6 +24,20 @@ _SHORTEST_SECRET = 16
 _LOOPBACK = IPv4Network("127.0.0.0/8"), IPv6Network("::1")
 
 
+def check_url(url: str, schemes: tuple[str, ...]) -> None:
+    starts = tuple(f"{scheme}://" for scheme in schemes)
+    if not url.startswith(starts):
+        raise ValueError(f"it must start with {' or '.join(starts)}")
+    try:
+        parts = urlsplit(url)
+        _ = parts.port
+    except ValueError:
+        parts = None
+    # The library's messages quote the text, which may be part of a password.
+    if parts is None or "@" in parts.path + parts.fragment:
+        raise ValueError("check its host and port, and percent-encode signs in its password")
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="READMARK_", env_ignore_empty=True, frozen=True)
 
@@ -39,6 +53,7 @@ class Settings(BaseSettings):
     smtp_url: str | None = Field(default=None, repr=False)
     mail_from: str | None = None
     metrics_token: SecretStr | None = None
+    log_level: Literal["info", "warning", "error"] = "info"
 
     @property
     def activity_grain(self) -> int:
@@ -66,14 +81,7 @@ class Settings(BaseSettings):
     def _check_url(cls, value: str | None, info: Any) -> str | None:
         schemes = _SCHEMES[info.field_name]
         if value is not None:
-            parts = urlsplit(value)
-            if parts.scheme not in schemes:
-                raise ValueError(f"it must start with {schemes[0]}:// or {schemes[1]}://")
-            try:
-                _ = parts.port
-            except ValueError:
-                # The library's message quotes the text, which may be part of a password.
-                raise ValueError("its port must be a number up to 65535") from None
+            check_url(value, schemes)
         return value
 
     @field_validator("allowed_origins", "trusted_proxies", mode="before")
@@ -88,6 +96,11 @@ class Settings(BaseSettings):
             if not re.fullmatch(r"[A-Za-z][\w+.-]*://[^/*\s]+/?", origin):
                 raise ValueError(f"{origin} is not an origin such as https://app.example.org")
         return tuple(origin.rstrip("/").lower() for origin in origins)
+
+    @field_validator("log_level", mode="before")
+    @classmethod
+    def _lower(cls, value: str) -> str:
+        return value.lower()
 
     @field_validator("secret")
     @classmethod
