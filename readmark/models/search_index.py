@@ -1,0 +1,39 @@
+"""The full-text index over `search_entry`, which a Tortoise model cannot describe.
+
+The database keeps it up to date, so whoever writes or copies that table need not know of it.
+Neither index splits or folds words: they come ready, with a space between them.
+"""
+
+from readmark.models.database import Sql
+
+WORDS = "array_to_tsvector(string_to_array(words, ' '))"
+
+_NOTHING = "SELECT 1"
+_ADD = "INSERT INTO search_index (rowid, words) VALUES (new.id, new.words);"
+_REMOVE = """INSERT INTO search_index (search_index, rowid, words)
+    VALUES ('delete', old.id, old.words);"""
+
+_STATEMENTS = [
+    Sql(
+        # Each look-up reads the whole list of pending entries, so that is kept short.
+        f"""CREATE INDEX IF NOT EXISTS search_index ON search_entry USING gin ({WORDS})
+            WITH (gin_pending_list_limit = 64)""",
+        sqlite="""CREATE VIRTUAL TABLE IF NOT EXISTS search_index USING fts5(
+            words, content = search_entry, content_rowid = id, detail = none, columnsize = 0,
+            tokenize = "ascii tokenchars '_'")""",
+    ),
+    *(
+        Sql(
+            _NOTHING,
+            sqlite=f"""CREATE TRIGGER IF NOT EXISTS search_entry_{event.lower()}
+                AFTER {event} ON search_entry BEGIN {steps} END""",
+        )
+        for event, steps in (("INSERT", _ADD), ("UPDATE", _REMOVE + _ADD), ("DELETE", _REMOVE))
+    ),
+]
+
+
+async def create() -> None:
+    """Adds what is missing."""
+    for statement in _STATEMENTS:
+        await statement.run()
