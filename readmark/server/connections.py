@@ -1,11 +1,13 @@
 """Counts the requests and streams that are open, and caps them."""
 
+import asyncio
 from collections import Counter
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Awaitable, Callable
 
 from readmark.core import limits
 from readmark.core.errors import RateLimited, ReadmarkError, Unavailable
+
+_FINISH_POLL_SECONDS = 0.1
 
 
 class Connections:
@@ -13,6 +15,7 @@ class Connections:
         self._cap_addresses = cap_addresses
         self._by_address: Counter[str] = Counter()
         self.total = 0
+        self.is_stopping = False
         # What ends each open WebSocket when the server stops.
         self.closers: set[Callable[[], Awaitable[None]]] = set()
 
@@ -23,14 +26,21 @@ class Connections:
             return RateLimited("This address has too many connections open.", 10)
         return None
 
-    @contextmanager
-    def hold(self, address: str) -> Iterator[None]:
+    def add(self, address: str) -> None:
         self._by_address[address] += 1
         self.total += 1
-        try:
-            yield
-        finally:
-            self.total -= 1
-            self._by_address[address] -= 1
-            if not self._by_address[address]:
-                del self._by_address[address]
+
+    def remove(self, address: str) -> None:
+        self.total -= 1
+        self._by_address[address] -= 1
+        if not self._by_address[address]:
+            del self._by_address[address]
+
+    async def finish(self) -> None:
+        """From now on each response closes its connection. Returns when none is being made."""
+        self.is_stopping = True
+        while True:
+            # The first pause lets a connection that was just accepted send its request.
+            await asyncio.sleep(_FINISH_POLL_SECONDS)
+            if not self.total:
+                return

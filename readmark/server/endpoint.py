@@ -36,20 +36,28 @@ async def handle(request: web.Request) -> web.StreamResponse:
         return await pages.graphiql(request)
     media_type = _GRAPHQL_JSON if _GRAPHQL_JSON in accept else _JSON
     caller, connections = callers.caller_of(request), request.app[CONNECTIONS]
+    address = caller.client.address
+    refusal = connections.refusal(address)
+    connections.add(address)
     try:
-        if refusal := connections.refusal(caller.client.address):
+        if refusal:
             raise _Rejected(429 if isinstance(refusal, RateLimited) else 503, refusal)
-        with connections.hold(caller.client.address):
-            if request.headers.get("Upgrade", "").lower() == "websocket":
-                return await websocket.serve(request, caller)
-            return await _serve(request, caller, accept, media_type)
+        if request.headers.get("Upgrade", "").lower() == "websocket":
+            return await websocket.serve(request, caller)
+        response = await _serve(request, caller, accept, media_type)
     except _Rejected as rejected:
         response = _json({"errors": rejected.errors}, media_type, rejected.status)
         if rejected.status == 405:
             response.headers["Allow"] = "POST" if request.method == "GET" else "GET, POST"
-        return response
     except Refused as refused:
-        return _json({"errors": refused.errors}, media_type, 200 if media_type == _JSON else 400)
+        response = _json(
+            {"errors": refused.errors}, media_type, 200 if media_type == _JSON else 400
+        )
+    finally:
+        connections.remove(address)
+    if connections.is_stopping:
+        response.force_close()
+    return response
 
 
 async def _serve(
