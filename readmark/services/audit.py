@@ -1,6 +1,9 @@
 """The record of what moderators and admins did."""
 
+from tortoise.expressions import Q
+
 from readmark.core import clock
+from readmark.models.sql.pages import Window
 from readmark.models.sql.posts import PostRow
 from readmark.models.sql.topics import TopicRow
 from readmark.models.tables.moderation import AuditEntry
@@ -33,3 +36,14 @@ async def log(
         post_id=post.id if post else None,
         author_id=author_id,
     )
+
+
+async def entries(visitor: Visitor, window: Window) -> list[AuditEntry]:
+    """Latest first: all for admins, and for others those about what they look after."""
+    shown = Q(forum_id__in=visitor.require_moderator())
+    if visitor.access.is_staff:
+        shown |= Q(forum_id__isnull=True)
+    found = AuditEntry.all() if visitor.access.is_admin else AuditEntry.filter(shown)
+    if window.after:
+        found = found.filter(id__lt=window.after[0])
+    return await found.order_by("-id").limit(window.size + 1)

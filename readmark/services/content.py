@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
+from readmark.core import limits
 from readmark.core.errors import NotFound
 from readmark.models.sql import authors, posts, topics
 from readmark.models.sql.authors import AuthorRow
 from readmark.models.sql.pages import HIGHEST, Window
-from readmark.models.sql.posts import PostRow
+from readmark.models.sql.posts import PostRow, RevisionRow
 from readmark.models.sql.topics import TopicRow
 from readmark.services import permissions
 from readmark.services.access import ForumRow
@@ -96,6 +97,14 @@ async def waiting_posts(
             post = PostRow._make(row)
             waiting[visitor, post.topic_id].append(post)
     return waiting
+
+
+async def revisions(post_ids: Sequence[int]) -> dict[int, list[RevisionRow]]:
+    found: dict[int, list[RevisionRow]] = {post_id: [] for post_id in post_ids}
+    window = Window(limits.DEFAULT_PAGE_SIZE - 1)
+    for revision in map(RevisionRow._make, await posts.REVISIONS.rows(post_ids, window)):
+        found[revision.post_id].append(revision)
+    return found
 
 
 async def latest_topics(forum_ids: Sequence[int]) -> dict[int, TopicRow | None]:

@@ -48,6 +48,11 @@ def can_see_deleted(visitor: Visitor, post: PostRow) -> bool:
     )
 
 
+def can_see_history(visitor: Visitor, post: PostRow) -> bool:
+    """What was edited out may have been removed for good reason."""
+    return _owns_or_moderates(visitor, post)
+
+
 def refuse_moderating(visitor: Visitor, forum_id: int) -> Refusal:
     if moderates(visitor, forum_id):
         return None

@@ -65,6 +65,12 @@ class Visitor:
             raise Forbidden("Only members can do this. Log in or register first.")
         return self.member_id
 
+    def require_moderator(self) -> list[int]:
+        """Returns the forums that they moderate."""
+        if not (self.access.moderated or self.access.is_staff):
+            raise Forbidden("Only moderators can do this. Log in as one.")
+        return list(self.access.moderated)
+
     def require_staff(self) -> None:
         if not self.access.is_staff:
             raise Forbidden("Only staff can do this. Log in as a member of staff.")

@@ -35,6 +35,13 @@ class PostRow(NamedTuple):
         return self.id == self.opening_post_id
 
 
+class RevisionRow(NamedTuple):
+    post_id: int
+    editor_id: int
+    replaced_at: int
+    body: str
+
+
 COLUMNS = """
     p.id, p.topic_id, p.position, p.state, p.created_at, p.edited_at, p.deleted_by_moderator,
     p.body, p.body_html, p.author_id, a.name, a.kind,
@@ -61,6 +68,15 @@ IN_TOPICS = Pages(
     columns=COLUMNS,
     where=f"p.state = {State.VISIBLE}",
     joins=JOINS,
+)
+
+REVISIONS = Pages(
+    table="post_revision",
+    alias="r",
+    parent="post_id",
+    key=("id",),
+    descending=True,
+    columns="r.post_id, r.editor_id, r.replaced_at, r.body",
 )
 
 PUBLISH = Sql(f"""
