@@ -10,6 +10,8 @@ from readmark.gql.fields import query, subscription
 from readmark.gql.ids import number_of
 from readmark.gql.types.changes import Changes, TopicChanges
 from readmark.services.changes import streams
+from readmark.services.changes.answer import Question, answer_site
+from readmark.services.changes.topic import answer_topic
 
 After: TypeAlias = Annotated[
     str | None,
@@ -23,14 +25,25 @@ Wait: TypeAlias = Annotated[
 @query("Polling. With `wait`, long polling: it answers at the first change.", name="changes")
 async def poll_changes(info: Info, after: After = None, wait: Wait = 0) -> Changes:
     context = info.context
-    answer = await streams.poll(context.caller.hub, await context.visitor(), after, wait)
+    question = streams.about_site(await context.visitor(), after)
+    answer = await streams.poll(context.caller.hub, answer_site, question, wait)
     return Changes(scope=context.scope_of(answer), answer=answer)
+
+
+@query("Polling or long polling for one topic's posts.", name="topicChanges")
+async def poll_topic_changes(
+    info: Info, topic_id: strawberry.ID, after: After = None, wait: Wait = 0
+) -> TopicChanges:
+    context = info.context
+    question = await _about_topic(info, topic_id, after)
+    answer = await streams.poll(context.caller.hub, answer_topic, question, wait)
+    return TopicChanges(scope=context.scope_of(answer), answer=answer)
 
 
 @subscription("Flags, counts and receipts as they change. The first event comes at once.")
 async def changes(info: Info, after: After = None) -> AsyncGenerator[Changes, None]:
-    answers = streams.follow_site(info.context.caller.hub, await info.context.visitor(), after)
-    async with aclosing(answers):
+    question = streams.about_site(await info.context.visitor(), after)
+    async with aclosing(streams.follow(info.context.caller.hub, answer_site, question)) as answers:
         async for answer in answers:
             yield Changes(scope=Scope(answer.visitor, answer.loaders), answer=answer)
 
@@ -39,8 +52,12 @@ async def changes(info: Info, after: After = None) -> AsyncGenerator[Changes, No
 async def topic_changes(
     info: Info, topic_id: strawberry.ID, after: After = None
 ) -> AsyncGenerator[TopicChanges, None]:
-    hub, visitor = info.context.caller.hub, await info.context.visitor()
-    answers = streams.follow_topic(hub, visitor, number_of("Topic", topic_id), after)
-    async with aclosing(answers):
+    question = await _about_topic(info, topic_id, after)
+    async with aclosing(streams.follow(info.context.caller.hub, answer_topic, question)) as answers:
         async for answer in answers:
             yield TopicChanges(scope=Scope(answer.visitor, answer.loaders), answer=answer)
+
+
+async def _about_topic(info: Info, topic_id: str, after: str | None) -> Question:
+    visitor = await info.context.visitor()
+    return await streams.about_topic(visitor, number_of("Topic", topic_id), after)

@@ -28,6 +28,10 @@ class Answer:
     is_empty: bool
 
     @property
+    def is_last(self) -> bool:
+        return False
+
+    @property
     def cursor(self) -> str:
         visitor = self.visitor
         return visitor.runtime.signer.sign("changes", visitor.marker_id, *cursor_of(visitor))

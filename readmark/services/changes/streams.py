@@ -7,42 +7,39 @@ from contextlib import suppress
 from readmark.core import limits
 from readmark.core.errors import BadInput
 from readmark.services import content
-from readmark.services.changes.answer import Question, SiteAnswer, answer_site, read_cursor
-from readmark.services.changes.hub import Closing, Hub
-from readmark.services.changes.topic import TopicAnswer, answer_topic
+from readmark.services.changes.answer import Question, read_cursor
+from readmark.services.changes.hub import A, Closing, Hub, Source
 from readmark.services.changes.touched import cursor_of
 from readmark.services.loading import Loaders
 from readmark.services.visitor import Visitor
 
 
-async def poll(hub: Hub, visitor: Visitor, after: str | None, wait: int) -> SiteAnswer:
+def about_site(visitor: Visitor, after: str | None) -> Question:
+    return Question(visitor, read_cursor(visitor, after))
+
+
+async def about_topic(visitor: Visitor, topic_id: int, after: str | None) -> Question:
+    topic = await content.require_topic(visitor, topic_id)
+    return Question(visitor, read_cursor(visitor, after), topic.id)
+
+
+async def poll(hub: Hub, source: Source[A], question: Question, wait: int) -> A:
     if not 0 <= wait <= limits.LONGEST_WAIT_SECONDS:
         raise BadInput("wait", f"Give wait as 0 to {limits.LONGEST_WAIT_SECONDS} seconds.")
-    [answer] = await answer_site([Question(visitor, read_cursor(visitor, after))], Loaders())
+    [answer] = await source([question], Loaders())
     if not (wait and answer.is_empty):
         return answer
-    listening = hub.listen(answer_site, Question(visitor, cursor_of(visitor)), at_once=False)
+    listening = hub.listen(
+        source, question._replace(since=cursor_of(answer.visitor)), at_once=False
+    )
     with listening as listener, suppress(TimeoutError, Closing):
         async with asyncio.timeout(wait):
             return await listener.next()
     return answer
 
 
-async def follow_site(
-    hub: Hub, visitor: Visitor, after: str | None
-) -> AsyncGenerator[SiteAnswer, None]:
-    question = Question(visitor, read_cursor(visitor, after))
-    with hub.listen(answer_site, question, at_once=True) as listener:
-        while True:
-            yield await listener.next()
-
-
-async def follow_topic(
-    hub: Hub, visitor: Visitor, topic_id: int, after: str | None
-) -> AsyncGenerator[TopicAnswer, None]:
-    topic = await content.require_topic(visitor, topic_id)
-    question = Question(visitor, read_cursor(visitor, after), topic.id)
-    with hub.listen(answer_topic, question, at_once=True) as listener:
-        while (answer := await listener.next()).topic:
+async def follow(hub: Hub, source: Source[A], question: Question) -> AsyncGenerator[A, None]:
+    with hub.listen(source, question, at_once=True) as listener:
+        while not (answer := await listener.next()).is_last:
             yield answer
     yield answer

@@ -23,6 +23,10 @@ class TopicAnswer(Answer):
     posts: list[PostRow]
     gone_post_ids: list[int]
 
+    @property
+    def is_last(self) -> bool:
+        return self.topic is None
+
 
 async def answer_topic(questions: Sequence[Question], loaders: Loaders) -> list[TopicAnswer]:
     changed = await _changed_posts(questions)
