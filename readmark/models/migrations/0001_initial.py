@@ -226,6 +226,27 @@ class Migration(migrations.Migration):
             bases=['Model'],
         ),
         ops.CreateModel(
+            name='Sample',
+            fields=[
+                ('id', fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                ('length', fields.BigIntField()),
+                ('start', fields.BigIntField()),
+                ('counted_from', fields.BigIntField()),
+                ('counted_to', fields.BigIntField()),
+                ('flag_counts', fields.TextField(unique=False)),
+                ('flag_seconds', fields.FloatField()),
+                ('cache_hits', fields.BigIntField()),
+                ('cache_updates', fields.BigIntField()),
+                ('cache_misses', fields.BigIntField()),
+                ('guest_markers', fields.BigIntField(null=True)),
+                ('member_markers', fields.BigIntField(null=True)),
+                ('cursors', fields.BigIntField(null=True)),
+                ('bytes_on_disk', fields.BigIntField(null=True)),
+            ],
+            options={'table': 'statistics_sample', 'app': 'readmark', 'unique_together': [('length', 'start')], 'pk_attr': 'id'},
+            bases=['Model'],
+        ),
+        ops.CreateModel(
             name='SearchEntry',
             fields=[
                 ('id', fields.BigIntField(generated=False, primary_key=True, unique=True, db_index=True)),
