@@ -1,0 +1,194 @@
+"""The model of one visitor: their unread posts, one by one. It has no floor and no cursor.
+
+Where the rules let the server choose, a post is unread but not surely so. The first answer
+that shows the post settles that, and the server is held to it from then on.
+"""
+
+from dataclasses import dataclass, replace
+
+from tests.machine.world import DAY, PERIOD, Post
+
+GUEST_READS_KEPT = 7 * DAY
+
+
+@dataclass(eq=False)
+class Unread:
+    post: Post
+    until: int
+    # The step of the markUnread that made it so. None for a post that was never read.
+    marked_at: int | None = None
+    is_sure: bool = True
+
+
+@dataclass
+class Report:
+    """A guest's markRead covered a post."""
+
+    time: int
+    step: int
+    is_sure: bool = True
+
+
+class Reader:
+    def __init__(self, world, name):
+        self.world, self.name = world, name
+        self.author = None
+        # Each author, topic and forum, with the time at which it was ignored.
+        self.ignores = {}
+        # Counts the times that something aged out, of which no event tells.
+        self.agings = 0
+        self.start()
+
+    def __repr__(self):
+        return self.name
+
+    def start(self):
+        self.seen_at, self.first_position = self.world.now, len(self.world.published)
+        self.unread, self.reports = [], {}
+        # Each markUnread, as its topic, step and end.
+        self.marks = []
+
+    @property
+    def is_member(self):
+        return bool(self.author and self.author.is_member)
+
+    @property
+    def has_lapsed(self):
+        return self.world.now - self.seen_at > PERIOD
+
+    def may_read(self, forum):
+        return forum.is_readable_by(self.author)
+
+    def sees(self, topic):
+        return topic.is_visible and self.may_read(topic.forum)
+
+    def hides(self, post, longer_than=0):
+        """Whether something keeps an unread post from being new."""
+        topic = post.topic
+        since = [post.deleted_at, topic.opening.deleted_at]
+        since += map(self.ignores.get, [post.author, topic, *topic.forum.lineage()])
+        return (
+            post.author is self.author
+            or not self.may_read(topic.forum)
+            or any(time is not None and self.world.now - time >= longer_than for time in since)
+        )
+
+    def new_posts(self, shown_as_new):
+        """What must be new, given the ids that the server chose where it may choose."""
+        new = set()
+        for post in {entry.post for entry in self.unread}:
+            if self.hides(post):
+                continue
+            entries = [entry for entry in self.unread if entry.post is post]
+            if any(entry.is_sure for entry in entries) or post.id in shown_as_new:
+                new.add(post)
+                entries[0].is_sure |= len(entries) == 1
+            else:
+                self.drop(lambda entry, post=post: entry.post is post)
+        return new
+
+    def drop(self, is_read):
+        self.unread = [entry for entry in self.unread if not is_read(entry)]
+
+    def doubt(self, is_in_doubt):
+        for entry in filter(is_in_doubt, self.unread):
+            entry.is_sure = False
+
+    def notice_post(self, post):
+        self.unread.append(Unread(post, self.world.now + PERIOD))
+        # "That post and the later ones" may take in those that come after the markUnread.
+        self.unread += [
+            Unread(post, until, step, is_sure=False)
+            for topic, step, until in self.marks
+            if topic is post.topic and until > self.world.now
+        ]
+
+    def notice_time(self):
+        before = len(self.unread)
+        self.drop(lambda entry: entry.until <= self.world.now)
+        self.agings += len(self.unread) < before
+
+    def notice_jobs(self):
+        """Compaction may pass what has been hidden for a day, up to the first new post."""
+        never_read = [entry for entry in self.unread if entry.marked_at is None]
+        kept = [e.post.position for e in never_read if e.is_sure and not self.hides(e.post, DAY)]
+        first = min(kept, default=len(self.world.published))
+        for entry in never_read:
+            if entry.post.position < first and self.hides(entry.post, DAY):
+                entry.is_sure = False
+
+    def read(self, posts, as_of, *, surely=True):
+        """A markUnread after the step `as_of` stays."""
+        (self.drop if surely else self.doubt)(
+            lambda entry: entry.post in posts and (entry.marked_at or 0) <= as_of
+        )
+
+    def report(self, posts, as_of, *, surely=True):
+        self.read(posts, as_of, surely=surely)
+        if not self.is_member:
+            for post in posts:
+                self.reports[post] = Report(self.world.now, self.world.step, surely)
+
+    def mark_unread(self, first):
+        step, until = self.world.step, self.world.now + PERIOD
+        self.marks.append((first.topic, step, until))
+        for post in self.world.posts_of(first.topic):
+            if post.position >= first.position:
+                self.drop(lambda entry, post=post: entry.post is post and entry.marked_at)
+                self.unread.append(Unread(post, until, step))
+                self.reports.pop(post, None)
+
+    def accepts(self, topic, issued_at):
+        """Whether a token of theirs counts. None where either answer is right."""
+        later = [
+            until for marked, step, until in self.marks if marked is topic and step > issued_at
+        ]
+        is_regrouped = topic.regrouped_at > issued_at
+        if topic not in self.world.topics:
+            return None
+        if not self.sees(topic):
+            return False
+        if is_regrouped:
+            return None
+        if any(until > self.world.now for until in later):
+            return False
+        # What is left of such a token covers only posts that have aged out.
+        return None if later else True
+
+    def take_reads_of(self, guest):
+        for post, report in guest.reports.items():
+            if self.world.now - report.time < GUEST_READS_KEPT:
+                self.read({post}, report.step, surely=report.is_sure)
+
+    def copy_for_guest(self, name):
+        guest = Reader(self.world, name)
+        guest.first_position = self.first_position
+        for topic in self.world.topics:
+            entries = [replace(entry) for entry in self.unread if entry.post.topic is topic]
+            if guest.may_read(topic.forum):
+                guest.marks += [mark for mark in self.marks if mark[0] is topic]
+                guest.unread += self._without_hidden_start(entries)
+            else:
+                # Nothing tells what was read or marked there, so any of it may be new later.
+                kept = {e.post: e for e in entries if e.marked_at is None}
+                for post in self.world.posts_of(topic):
+                    guest.unread += [kept[post]] if post in kept else guest._perhaps_unread(post)
+        return guest
+
+    def _without_hidden_start(self, entries):
+        """Own and long hidden posts before a topic's first new one count as read in a copy."""
+        showing = [entry for entry in entries if not self.hides(entry.post, DAY)]
+        end = len(self.world.published)
+        earliest = min((e.post.position for e in showing), default=end)
+        latest = min(
+            (e.post.position for e in showing if e.is_sure and not e.marked_at), default=end
+        )
+        for entry in entries:
+            if not entry.marked_at and entry.post.position < latest and entry not in showing:
+                entry.is_sure = False
+        return [entry for entry in entries if entry.marked_at or entry.post.position >= earliest]
+
+    def _perhaps_unread(self, post):
+        until = post.published_at + PERIOD
+        is_tracked = post.position >= self.first_position and until > self.world.now
+        return [Unread(post, until, is_sure=False)] if is_tracked else []

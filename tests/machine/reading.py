@@ -1,0 +1,88 @@
+"""Steps in which visitors read, mark and ignore."""
+
+from hypothesis.strategies import booleans, lists, sampled_from, tuples
+
+from tests.machine.stage import NUMBER, Stage, pick, step
+from tests.support.people import failure
+
+# How many steps ago a token was fetched.
+AGE = sampled_from([0, 0, 1, 2, 3, 5, 8, 13, 30])
+
+
+class Reading(Stage):
+    def _visible_to(self, reader):
+        return [p for p in self.world.published if p.is_visible and reader.sees(p.topic)]
+
+    @step()
+    async def read(self, who, which):
+        """Mostly a new post, since reading another changes little."""
+        device = pick(self.awake(), who)
+        page, unread = device.pages[-1], {entry.post for entry in device.reader.unread}
+        if posts := [post for post in page.tokens if post in unread] or list(page.tokens):
+            await self._report(device, [(page, pick(posts, which))])
+
+    @step(reads=lists(tuples(AGE, NUMBER), min_size=1, max_size=4))
+    async def read_late(self, who, reads):
+        """Late, repeated, out of order, and from before a change of credential."""
+        device = pick(self.awake(), who)
+        pages = [(pick(device.pages, age), which) for age, which in reads]
+        if shown := [(page, pick(list(page.tokens), n)) for page, n in pages if page.tokens]:
+            await self._report(device, shown)
+
+    async def _report(self, device, shown):
+        reader = device.reader
+        self.did("markRead", device, [(post, page.step) for page, post in shown])
+        rejected = await device.person.mark_read(*[page.tokens[post] for page, post in shown])
+        for page, post in shown:
+            topic, counted = page.topic_of[post], page.tokens[post] not in rejected
+            should_count = page.reader is reader and reader.accepts(topic, page.step)
+            assert should_count in (counted, None), f"The token for {post} counted: {counted}"
+            self.tally["rejected tokens"] += not counted
+            if counted:
+                covered = page.covered_by(post)
+                stayed = {other for other in covered if other.topic is topic}
+                reader.report(stayed, page.step)
+                reader.report(covered - stayed, page.step, surely=False)
+
+    @step(age=AGE, on_whole_site=sampled_from([False, False, True]))
+    async def mark_all_read(self, who, age, on_whole_site, where):
+        device = pick(self.awake(), who)
+        reader, page = device.reader, pick(device.pages, age)
+        forums = list(filter(reader.may_read, self.world.forums))
+        forum = None if on_whole_site or not forums else pick(forums, where)
+        self.did("markAllRead", device, forum, page.step)
+        call = device.person.mutate(
+            "markAllRead", token=page.read_all_token, forumId=forum and forum.id
+        )
+        if page.reader is not reader:
+            assert (await failure(call)).code == "BAD_INPUT"
+            return
+        await call
+        scope = [f for f in forums if forum in f.lineage()]
+        reader.read({p for p in page.topic_of if not forum or p.topic.forum in scope}, page.step)
+
+    @step()
+    async def mark_unread(self, who, which):
+        device = pick(self.awake(), who)
+        if posts := self._visible_to(device.reader):
+            post = pick(posts, which)
+            self.did("markUnread", device, post)
+            await device.person.mutate("markUnread", postId=post.id)
+            device.reader.mark_unread(post)
+
+    @step(kind=sampled_from(["author", "topic", "forum"]), lifts=booleans())
+    async def ignore_or_lift(self, who, kind, lifts, which):
+        device = pick(self.awake(), who)
+        reader = device.reader
+        if reader.ignores and (lifts or len(reader.ignores) > 2):
+            target = pick(list(reader.ignores), which)
+            self.did("unignore", device, target)
+            await device.person.mutate("unignore", targetId=target.id)
+            del reader.ignores[target]
+        elif posts := self._visible_to(reader):
+            post = pick(posts, which)
+            target = {"author": post.author, "topic": post.topic, "forum": post.topic.forum}[kind]
+            if target is not reader.author:
+                self.did("ignore", device, target)
+                await device.person.mutate("ignore", targetId=target.id)
+                reader.ignores.setdefault(target, self.world.now)

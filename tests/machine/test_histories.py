@@ -1,0 +1,63 @@
+"""Random histories through the API, compared after each step with a naive model.
+
+MACHINE_STEPS and MACHINE_SEED make a longer run, or another one.
+"""
+
+import itertools
+import logging
+import os
+from collections import Counter
+
+from hypothesis import HealthCheck, Phase, seed, settings
+from hypothesis.stateful import initialize, run_state_machine_as_test
+from hypothesis.strategies import lists, sampled_from
+
+from tests.machine.device import CONNECTIONS
+from tests.machine.moderating import Moderating
+from tests.machine.reading import Reading
+
+STEPS = int(os.environ.get("MACHINE_STEPS", "600"))
+SEED = int(os.environ.get("MACHINE_SEED", "0"))
+STEPS_PER_HISTORY = 80
+
+
+class History(Reading, Moderating):
+    @initialize(connections=lists(sampled_from(CONNECTIONS), min_size=3, max_size=3))
+    def begin(self, connections):
+        self.loop.run(self.take_step(History._begin, {"connections": connections}))
+
+    async def _begin(self, connections):
+        """Two devices of a member, one asleep, and a guest. One topic is older than all three."""
+        top = await self.add_forum(None)
+        below, apart = await self.add_forum(top), await self.add_forum(None, "members")
+        await self.write(None, top)
+        for connection in connections:
+            (await self.add_device()).connection = connection
+        first, second, _ = self.devices
+        await self.register(first)
+        await self.log_in(second, first.reader)
+        second.is_awake = False
+        for forum in below, apart:
+            await self.write(None, forum)
+        for topic in self.world.topics:
+            await self.write(None, topic.forum, topic)
+
+
+def test_flags_and_live_badges_follow_the_model_through_any_history(databases, caplog):
+    tally = Counter()
+    chosen = settings(
+        max_examples=max(8, min(100, STEPS // STEPS_PER_HISTORY // 4)),
+        stateful_step_count=STEPS_PER_HISTORY,
+        phases=[Phase.generate],
+        database=None,
+        deadline=None,
+        suppress_health_check=list(HealthCheck),
+    )
+    for batch in itertools.count():
+        seeded = seed(f"{SEED} {batch}")(lambda: History(databases, tally))
+        run_state_machine_as_test(seeded, settings=chosen)
+        assert [record for record in caplog.records if record.levelno >= logging.ERROR] == []
+        print(f"{tally['steps']:,} steps without a difference")
+        if tally["steps"] >= STEPS:
+            break
+    print(*(f"{count:9,} {what}" for what, count in tally.most_common()), sep="\n")

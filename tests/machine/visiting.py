@@ -1,0 +1,120 @@
+"""Steps in which visitors come, go, log in and out, and time passes."""
+
+from hypothesis.strategies import booleans, sampled_from
+
+from readmark.core import clock
+from tests.machine.device import CONNECTIONS
+from tests.machine.stage import Stage, pick, step
+from tests.machine.world import DAY, PERIOD, Author
+
+SESSION_LIFE = 90 * DAY
+MOST_MEMBERS = 3
+
+
+class Visiting(Stage):
+    def members(self):
+        return [reader for reader in self.readers if reader.is_member]
+
+    async def launch(self, device):
+        """What a client does when it starts, and here whenever time has passed."""
+        reader, now = device.reader, self.world.now
+        await device.person.start_visit()
+        if now - device.used_at >= SESSION_LIFE or (reader.has_lapsed and not reader.is_member):
+            device.reader = self.add_guest()
+        self._arrive(device)
+
+    def _arrive(self, device):
+        if device.reader.has_lapsed:
+            self.tally["lapsed members"] += 1
+            device.reader.start()
+        device.reader.seen_at = device.used_at = self.world.now
+
+    async def register(self, device):
+        reader = device.reader
+        await device.hang_up()
+        await device.person.register(reader.name)
+        reader.author = reader.author or Author(device.person.id, f"author of {reader}")
+        reader.author.is_member, reader.reports = True, {}
+        self.did("register", device)
+
+    async def log_in(self, device, member):
+        before = device.reader
+        await device.hang_up()
+        await device.person.log_in(member.name)
+        device.reader = member
+        self._arrive(device)
+        member.take_reads_of(before)
+        self.did("logIn", device, before)
+
+    async def log_out(self, device):
+        member = device.reader
+        await device.hang_up()
+        await device.person.log_out()
+        device.reader = member.copy_for_guest(self.name("reader"))
+        self.readers.append(device.reader)
+        self.did("logOut", device, member)
+
+    @step()
+    async def change_credential(self, who, how, whom):
+        device, members = pick(self.awake(), who), self.members()
+        if device.reader.is_member and how % 5:
+            await self.log_out(device)
+        elif not device.reader.is_member and how % 5 == 1:
+            await device.hang_up()
+            device.person, device.reader = await self.site.guest(), self.add_guest()
+            self.did("first visit", device)
+        elif not device.reader.is_member and (
+            not members or (how % 5 == 2 and len(members) < MOST_MEMBERS)
+        ):
+            await self.register(device)
+        else:
+            await self.log_in(device, pick(members, whom))
+
+    @step(connection=sampled_from([*CONNECTIONS, None, None]), sleeps=booleans())
+    async def reconnect(self, who, connection, sleeps):
+        """A device that is asleep asks nothing, so its visitor can be idle."""
+        device = pick(self.devices, who)
+        await device.hang_up()
+        device.connection = connection
+        if not device.is_awake:
+            device.is_awake = True
+            await self.launch(device)
+            self.did("wake", device, connection)
+        elif sleeps and len(self.awake()) > 1:
+            device.is_awake = False
+            self.did("sleep", device)
+        else:
+            self.did("reconnect", device, connection)
+
+    @step(hours=sampled_from([1, 12, DAY - 1, DAY, 2 * DAY]), with_jobs=booleans())
+    async def let_hours_pass(self, hours, with_jobs):
+        await self._let_pass(hours, with_jobs)
+
+    @step(days=sampled_from([1, 3, 6, 7, 7, 10, 15, 15, 29, 30, 31]), with_jobs=booleans())
+    async def let_days_pass(self, days, with_jobs):
+        await self._let_pass(days * DAY, with_jobs)
+
+    async def _let_pass(self, hours, with_jobs):
+        for device in self.devices:
+            if hours >= PERIOD:  # An open stream would count as being here.
+                await device.hang_up()
+        clock.advance(hours * clock.HOUR)
+        self.world.now += hours
+        for reader in self.readers:
+            reader.notice_time()
+        self.did("time", hours)
+        if with_jobs:
+            await self._run_jobs()
+        await self.admin.start_visit()
+        for device in self.awake():
+            await self.launch(device)
+
+    @step()
+    async def run_jobs(self):
+        await self._run_jobs()
+
+    async def _run_jobs(self):
+        removed = await self.site.run_jobs()
+        for reader in self.readers:
+            reader.notice_jobs()
+        self.did("jobs", dict(removed))

@@ -1,0 +1,85 @@
+"""The model's content: plain objects under the API's ids. Time is in whole hours."""
+
+from dataclasses import dataclass, field
+
+DAY = 24
+PERIOD = 30 * DAY
+
+
+@dataclass(eq=False, repr=False)
+class Thing:
+    id: str
+    name: str
+
+    def __repr__(self):
+        return self.name
+
+
+@dataclass(eq=False, repr=False)
+class Author(Thing):
+    is_member: bool = False
+    groups: set = field(default_factory=set)
+
+
+@dataclass(eq=False, repr=False)
+class Forum(Thing):
+    parent: "Forum | None"
+    readers: set
+    moderators: set = field(default_factory=set)
+
+    def lineage(self):
+        return [self, *(self.parent.lineage() if self.parent else [])]
+
+    def is_readable_by(self, author):
+        groups = {"everyone"}
+        if author and author.is_member:
+            groups |= {"members", *author.groups}
+        for forum in reversed(self.lineage()):
+            if author in forum.moderators:
+                return True
+            if not forum.readers & groups:
+                return False
+        return True
+
+
+@dataclass(eq=False, repr=False)
+class Topic(Thing):
+    forum: Forum
+    opening: "Post | None" = None
+    is_locked: bool = False
+    # The step of the last split or merge.
+    regrouped_at: int = -1
+
+    @property
+    def is_visible(self):
+        return self.opening.is_visible
+
+
+@dataclass(eq=False, repr=False)
+class Post(Thing):
+    topic: Topic
+    author: Author
+    # Both are None while it waits for approval.
+    position: int | None = None
+    published_at: int | None = None
+    deleted_at: int | None = None
+
+    @property
+    def is_visible(self):
+        return self.position is not None and self.deleted_at is None
+
+
+class World:
+    def __init__(self):
+        self.now = self.step = 0
+        self.forums, self.topics, self.posts = [], [], []
+        # The posts that have a position, in its order.
+        self.published = []
+
+    def posts_of(self, topic):
+        """Deleted ones too."""
+        return [post for post in self.published if post.topic is topic]
+
+    def publish(self, post):
+        post.position, post.published_at = len(self.published), self.now
+        self.published.append(post)
