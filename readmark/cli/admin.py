@@ -4,7 +4,7 @@ import typer
 
 from readmark.cli.base import cli, with_runtime
 from readmark.core.settings import load_settings
-from readmark.services import sessions
+from readmark.services import accounts, sessions
 
 
 @cli.command()
@@ -20,3 +20,12 @@ def create_admin(name: str) -> None:
         password = sys.stdin.readline().rstrip("\r\n")
     with_runtime(lambda runtime: sessions.create_admin(runtime, name, password), settings)
     typer.echo(f"{name} is an admin, and can log in now.")
+
+
+@cli.command()
+def reset_link(name: str) -> None:
+    """Print a link with which a member can choose a new password, once, within an hour.
+
+    It starts with READMARK_PUBLIC_URL, or else with the address that `serve` uses by default.
+    """
+    typer.echo(with_runtime(lambda runtime: accounts.make_reset_link(runtime, name)))

@@ -11,7 +11,7 @@ from readmark.services.visitor import Visitor
 class RegisterInput:
     name: str = about("Unique whatever its case or Unicode form.")
     password: str = about(f"At least {passwords.SHORTEST} characters.")
-    email: str | None = about("For resetting the password.", default=None)
+    email: str | None = about("For resetting the password, once it is confirmed.", default=None)
 
 
 @strawberry.input
@@ -24,27 +24,30 @@ class LogInInput:
 async def start_visit(info: Info) -> SessionPayload:
     caller = info.context.caller
     visitor = sessions.renewed(await caller.identify_or_replace())
-    return _payload(info, visitor, is_secret=caller.by_cookie and visitor.member_id is not None)
+    return session_payload(
+        info, visitor, is_secret=caller.by_cookie and visitor.member_id is not None
+    )
 
 
 @mutation("The guest becomes a member, and keeps their reads, ignores and posts.")
 async def register(info: Info, input: RegisterInput) -> SessionPayload:
     guest = await info.context.caller.identify_or_replace()
-    return _payload(info, await sessions.register(guest, input.name, input.password))
+    member = await sessions.register(guest, input.name, input.password, input.email)
+    return session_payload(info, member)
 
 
 @mutation("What the guest reported through markRead in the last 7 days is read for the member too.")
 async def log_in(info: Info, input: LogInInput) -> SessionPayload:
     guest = await info.context.caller.identify_or_replace()
-    return _payload(info, await sessions.log_in(guest, input.name, input.password))
+    return session_payload(info, await sessions.log_in(guest, input.name, input.password))
 
 
 @mutation("Ends the session, and gives a guest's credential for which what was read stays read.")
 async def log_out(info: Info) -> SessionPayload:
-    return _payload(info, await sessions.log_out(await info.context.visitor()))
+    return session_payload(info, await sessions.log_out(await info.context.visitor()))
 
 
-def _payload(info: Info, visitor: Visitor, *, is_secret: bool = False) -> SessionPayload:
+def session_payload(info: Info, visitor: Visitor, *, is_secret: bool = False) -> SessionPayload:
     caller = info.context.caller
     scope = info.context.adopt(caller.become(visitor))
     return SessionPayload(scope=scope, token=None if is_secret else caller.token)

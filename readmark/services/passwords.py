@@ -1,6 +1,7 @@
 """Argon2 hashes, worked out off the event loop."""
 
 import asyncio
+import unicodedata
 from concurrent.futures import ThreadPoolExecutor
 
 from argon2 import PasswordHasher
@@ -18,10 +19,14 @@ hasher = PasswordHasher()
 _threads = ThreadPoolExecutor(max_workers=2, thread_name_prefix="argon2")
 
 
-async def make_hash(password: str, field: str = "password") -> str:
+def check_new(password: str, field: str = "password") -> None:
     if len(check_storable(field, password, limits.PASSWORD_LENGTH)) < SHORTEST:
         raise BadInput(field, f"Choose a password of at least {SHORTEST} characters.")
-    return await asyncio.get_running_loop().run_in_executor(_threads, hasher.hash, password)
+
+
+async def make_hash(password: str, field: str = "password") -> str:
+    check_new(password, field)
+    return await asyncio.get_running_loop().run_in_executor(_threads, _hash, password)
 
 
 async def matches(password: str, stored: str | None, field: str = "password") -> bool:
@@ -30,11 +35,20 @@ async def matches(password: str, stored: str | None, field: str = "password") ->
     return await asyncio.get_running_loop().run_in_executor(_threads, _verify, password, stored)
 
 
+def _hash(password: str) -> str:
+    return hasher.hash(_normal(password))
+
+
+def _normal(password: str) -> str:
+    """Keyboards differ in how they spell an accented letter."""
+    return unicodedata.normalize("NFKC", password)
+
+
 def _verify(password: str, stored: str | None) -> bool:
     if stored is None:
-        hasher.hash(password)
+        _hash(password)
         return False
     try:
-        return hasher.verify(stored, password)
+        return hasher.verify(stored, _normal(password))
     except VerificationError:
         return False

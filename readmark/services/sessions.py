@@ -1,15 +1,15 @@
 """From guest to member and back."""
 
-from tortoise.exceptions import IntegrityError
+from typing import Any
 
 from readmark.core import clock, limits
 from readmark.core.errors import BadInput, Forbidden, Unauthenticated
-from readmark.core.text import check_line, check_storable, name_key
+from readmark.core.text import check_storable, name_key
 from readmark.models.sql.pages import HIGHEST
 from readmark.models.tables.changes import OwnEvent
 from readmark.models.tables.people import Author, AuthorKind, Member, Session
 from readmark.models.tables.reading import GuestRead, Marker
-from readmark.services import credentials, handover, passwords
+from readmark.services import credentials, handover, links, mail, names, passwords
 from readmark.services.credentials import GuestCredential, SessionCredential
 from readmark.services.identify import first_visit, identify, refresh
 from readmark.services.rate_limits import Action
@@ -29,48 +29,63 @@ def renewed(visitor: Visitor) -> Visitor:
     return visitor
 
 
-async def register(visitor: Visitor, name: str, password: str) -> Visitor:
+async def register(visitor: Visitor, name: str, password: str, email: str | None = None) -> Visitor:
     """Turns the guest's marker into a member's."""
     if visitor.member_id is not None:
         raise Forbidden("You are logged in. Log out before you register another account.")
-    name = check_line("name", name, limits.NAME_LENGTH)
+    name, address = names.check_member_name(name), mail.check_optional_address(email)
+    passwords.check_new(password)
     await visitor.spend(Action.REGISTER)
     password_hash = await passwords.make_hash(password)
-    async with write(visitor.runtime) as work:
+    # Exclusive, or a guest could take the name at the same moment.
+    async with write(visitor.runtime, exclusive=True) as work:
         await work.lock_marker(visitor)
         visitor = await refresh(visitor)
         visitor.require_not_banned()
-        member = await _add_member(name, password_hash, visitor.marker_id, visitor.author_id)
+        member = await _add_member(
+            work, name, visitor.marker_id, visitor.author_id, password_hash, email=address
+        )
         await Marker.filter(id=visitor.marker_id).update(is_member=True, author_id=member.id)
         await GuestRead.filter(marker_id=visitor.marker_id).delete()
         await work.record([visitor.marker_id], OwnEvent.RESET)
-        session = await _open_session(member.id, visitor.client)
+        session = await open_session(member.id, visitor.client)
+    if address:
+        links.mail_confirmation(visitor.runtime, member.id, address)
     return await identify(visitor.runtime, visitor.client, session)
 
 
 async def create_admin(runtime: Runtime, name: str, password: str) -> None:
-    name = check_line("name", name, limits.NAME_LENGTH)
+    name = names.check_member_name(name)
     password_hash = await passwords.make_hash(password)
-    async with write(runtime):
-        await _add_member(name, password_hash, credentials.random_id(), is_admin=True)
+    async with write(runtime, exclusive=True) as work:
+        await _add_member(work, name, credentials.random_id(), 0, password_hash, is_admin=True)
 
 
 async def log_in(visitor: Visitor, name: str, password: str) -> Visitor:
     """Adds what a guest has read to the member's marker."""
-    runtime, client = visitor.runtime, visitor.client
+    runtime, address = visitor.runtime, visitor.client.address
     key = name_key(check_storable("name", name, limits.TITLE_LENGTH))
-    await runtime.limiter.spend(Action.LOG_IN, key, client.address)
-    member = await Member.get_or_none(name_key=key)
-    is_right = await passwords.matches(password, member.password_hash if member else None)
-    if member is None or not is_right:
-        raise Unauthenticated("The name or the password is wrong. Check them and try again.")
+    # A count for the account alone would let a stranger lock its member out.
+    await runtime.limiter.spend(Action.LOG_IN, f"{address} {key}", address)
+    member = await names.member_named(name)
+    stored = member.password_hash if member else None
+    if not await passwords.matches(password, stored) or member is None:
+        raise _wrong_login()
     async with write(runtime):
-        _refuse_if_banned(await Author.get(id=member.id))
-        session = await _open_session(member.id, client)
-    logged_in = await identify(runtime, client, session)
+        # The password may have changed, or the account gone, while the hash was worked out.
+        locked = await Member.select_for_update().get_or_none(id=member.id)
+        if locked is None or locked.password_hash != stored:
+            raise _wrong_login()
+        session = await open_session(member.id, visitor.client)
+    return await enter(visitor, session)
+
+
+async def enter(visitor: Visitor, session: SessionCredential) -> Visitor:
+    """The member whose session was just opened, with what the visitor had read as a guest."""
+    member = await identify(visitor.runtime, visitor.client, session)
     if visitor.member_id is None and visitor.has_row:
-        logged_in = await handover.add_guest_reads(visitor, logged_in)
-    return logged_in
+        return await handover.add_guest_reads(visitor, member)
+    return member
 
 
 async def log_out(visitor: Visitor) -> Visitor:
@@ -96,27 +111,29 @@ async def end_sessions(
 
 
 async def _add_member(
-    name: str, password_hash: str, marker_id: int, author_id: int = 0, *, is_admin: bool = False
+    work: Write, name: str, marker_id: int, author_id: int, password_hash: str, **columns: Any
 ) -> Member:
-    """`author_id` is a guest's, whose posts become the member's."""
+    """`author_id` is a guest's, whose posts become the member's, or 0."""
+    if await names.member_named(name):
+        raise BadInput("name", "That name is taken. Choose another.")
+    author: dict[str, Any] = {"name": name, "kind": AuthorKind.MEMBER, "created_at": clock.now()}
     if author_id:
-        await Author.filter(id=author_id).update(name=name, kind=AuthorKind.MEMBER)
+        await Author.filter(id=author_id).update(**author, guest_key=None)
     else:
-        author = await Author.create(name=name, kind=AuthorKind.MEMBER, created_at=clock.now())
-        author_id = author.id
-    try:
-        return await Member.create(
-            id=author_id,
-            name_key=name_key(name),
-            password_hash=password_hash,
-            marker_id=marker_id,
-            is_admin=is_admin,
-        )
-    except IntegrityError:
-        raise BadInput("name", "That name is taken. Choose another.") from None
+        author_id = (await Author.create(**author)).id
+    await names.take_from_guests(work, name)
+    return await Member.create(
+        id=author_id,
+        name_key=name_key(name),
+        password_hash=password_hash,
+        marker_id=marker_id,
+        **columns,
+    )
 
 
-async def _open_session(member_id: int, client: Client) -> SessionCredential:
+async def open_session(member_id: int, client: Client) -> SessionCredential:
+    """Inside a write, which a ban cannot overlap."""
+    _refuse_if_banned(await Author.get(id=member_id))
     session, now = credentials.new_session(), clock.now()
     await Session.create(
         id=session.session_id,
@@ -127,6 +144,10 @@ async def _open_session(member_id: int, client: Client) -> SessionCredential:
         used_at=now,
     )
     return session
+
+
+def _wrong_login() -> Unauthenticated:
+    return Unauthenticated("The name or the password is wrong. Check them and try again.")
 
 
 def _refuse_if_banned(author: Author) -> None:

@@ -8,6 +8,17 @@ class Migration(migrations.Migration):
 
     operations = [
         ops.CreateModel(
+            name='AccountLink',
+            fields=[
+                ('secret_hash', fields.CharField(primary_key=True, unique=True, db_index=True, max_length=64)),
+                ('member_id', fields.BigIntField(db_index=True)),
+                ('purpose', fields.SmallIntField()),
+                ('expires_at', fields.BigIntField()),
+            ],
+            options={'table': 'account_link', 'app': 'readmark', 'pk_attr': 'secret_hash'},
+            bases=['Model'],
+        ),
+        ops.CreateModel(
             name='AuditEntry',
             fields=[
                 ('id', fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
@@ -29,6 +40,7 @@ class Migration(migrations.Migration):
                 ('id', fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
                 ('name', fields.TextField(unique=False)),
                 ('kind', fields.SmallIntField()),
+                ('guest_key', fields.CharField(null=True, db_index=True, max_length=800)),
                 ('created_at', fields.BigIntField()),
                 ('banned_until', fields.BigIntField(default=0, db_default=0)),
                 ('ban_reason', fields.TextField(null=True, unique=False)),
@@ -141,8 +153,8 @@ class Migration(migrations.Migration):
                 ('marker_id', fields.BigIntField(unique=True)),
                 ('is_admin', fields.BooleanField(default=False, db_default=False)),
                 ('about', fields.TextField(default='', db_default='', unique=False)),
-                ('email', fields.CharField(null=True, db_index=True, max_length=320)),
-                ('email_confirmed_at', fields.BigIntField(null=True)),
+                ('email', fields.TextField(null=True, unique=False)),
+                ('confirmed_email', fields.CharField(null=True, db_index=True, max_length=800)),
                 ('receipts_since', fields.BigIntField(null=True)),
             ],
             options={'table': 'member', 'app': 'readmark', 'pk_attr': 'id'},

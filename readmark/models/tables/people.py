@@ -15,6 +15,8 @@ class Author(Model):
     id = fields.BigIntField(primary_key=True)
     name = fields.TextField()
     kind = fields.SmallIntField()
+    # The `name_key` of a name that a guest chose, which gives way when a member takes it.
+    guest_key = fields.CharField(max_length=800, null=True, db_index=True)
     created_at = fields.BigIntField()
     # Not banned once this has passed. A ban without end holds the largest number.
     banned_until = fields.BigIntField(default=0, db_default=0)
@@ -35,8 +37,9 @@ class Member(Model):
     marker_id = fields.BigIntField(unique=True)
     is_admin = fields.BooleanField(default=False, db_default=False)
     about = fields.TextField(default="", db_default="")
-    email = fields.CharField(max_length=320, null=True, db_index=True)
-    email_confirmed_at = fields.BigIntField(null=True)
+    email = fields.TextField(null=True)
+    # The address in lower case, once it is confirmed. Not unique, or a refusal would reveal it.
+    confirmed_email = fields.CharField(max_length=800, null=True, db_index=True)
     # Since when allowReadReceipts has been on. Null while it is off.
     receipts_since = fields.BigIntField(null=True)
 
@@ -54,6 +57,21 @@ class Session(Model):
 
     class Meta:
         table = "session"
+
+
+class Purpose(IntEnum):
+    CONFIRM_EMAIL = 1
+    RESET_PASSWORD = 2
+
+
+class AccountLink(Model):
+    secret_hash = fields.CharField(max_length=64, primary_key=True)
+    member_id = fields.BigIntField(db_index=True)
+    purpose = fields.SmallIntField()
+    expires_at = fields.BigIntField()
+
+    class Meta:
+        table = "account_link"
 
 
 class Group(Model):

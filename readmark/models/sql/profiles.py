@@ -1,0 +1,68 @@
+from typing import NamedTuple
+
+from readmark.models.database import Sql
+from readmark.models.sql import posts
+from readmark.models.sql.pages import Pages
+from readmark.models.tables.content import State
+
+
+class Profile(NamedTuple):
+    id: int
+    joined_at: int
+    about: str
+    email: str | None
+    is_email_confirmed: bool
+
+
+class SessionRow(NamedTuple):
+    id: int
+    member_id: int
+    user_agent: str
+    created_at: int
+    used_at: int
+
+
+# A ban hides what a spammer wrote about themselves.
+BY_ID = Sql("""
+    SELECT m.id, a.created_at, CASE WHEN a.banned_until > :now THEN '' ELSE m.about END,
+        m.email, m.confirmed_email IS NOT NULL
+    FROM member m JOIN author a ON a.id = m.id WHERE m.id IN :ids""")
+
+MEMBER_NAMED = Sql("SELECT id FROM member WHERE name_key = :key")
+
+_STARTING_WITH = """
+    SELECT a.id, a.name, a.kind FROM member m JOIN author a ON a.id = m.id
+    WHERE {key} >= :low AND {key} < :high AND a.banned_until <= :now ORDER BY {key} LIMIT :size"""
+
+# In order of code points, whatever the database's locale.
+STARTING_WITH = Sql(
+    _STARTING_WITH.format(key='m.name_key COLLATE "C"'),
+    sqlite=_STARTING_WITH.format(key="m.name_key"),
+)
+
+RENAME_GUESTS = Sql("""
+    UPDATE author SET name = name || :suffix, guest_key = NULL WHERE guest_key = :key
+    RETURNING id""")
+
+POSTS = Pages(
+    table="post",
+    alias="p",
+    parent="author_id",
+    key=("position",),
+    descending=True,
+    columns=posts.COLUMNS,
+    where=f"""p.state = {State.VISIBLE} AND EXISTS (
+        SELECT 1 FROM topic o
+        WHERE o.id = p.topic_id AND o.state = {State.VISIBLE} AND o.forum_id IN :readable)""",
+    joins=posts.JOINS,
+)
+
+SESSIONS = Pages(
+    table="session",
+    alias="s",
+    parent="member_id",
+    key=("created_at", "id"),
+    descending=True,
+    columns="s.id, s.member_id, s.user_agent, s.created_at, s.used_at",
+    where="s.used_at >= :used_since",
+)
