@@ -1,4 +1,4 @@
-"""Writes schema.graphql and the first migration from the code. With --check, only compares."""
+"""Writes schema.graphql and the next migration from the code. With --check, only compares."""
 
 import asyncio
 import sys
@@ -10,15 +10,24 @@ from tortoise.migrations.autodetector import MigrationAutodetector
 from readmark.models import database
 from readmark.schema import schema
 
+# How many migrations have been released. They stay as they are; the one after is written anew.
+RELEASED = 0
+
 ROOT = Path(__file__).parent.parent
 SCHEMA = ROOT / "schema.graphql"
-FIRST_MIGRATION = ROOT / "readmark/models/migrations/0001_initial.py"
+MIGRATIONS = ROOT / "readmark/models/migrations"
 
 
-async def missing_migrations() -> list:
+async def next_migration() -> str | None:
+    """The text of a migration with all that the existing ones lack."""
     with TortoiseContext() as context:
         await context.init(database.tortoise_config(Path("unused")), init_connections=False)
-        return await MigrationAutodetector(context.apps, database.APPS).changes()
+        writers = await MigrationAutodetector(context.apps, database.APPS).changes()
+    if not writers:
+        return None
+    text = writers[0].as_string()
+    # Tortoise leaves out generated=False, and would then take the column for another one.
+    return text.replace("IntField(primary_key=True", "IntField(generated=False, primary_key=True")
 
 
 def main() -> None:
@@ -26,17 +35,14 @@ def main() -> None:
     if "--check" in sys.argv:
         if SCHEMA.read_text() != printed:
             sys.exit("schema.graphql differs from the code. Run: make generate")
-        if asyncio.run(missing_migrations()):
+        if asyncio.run(next_migration()):
             sys.exit("The migrations differ from the models. Run: make generate")
         return
     SCHEMA.write_text(printed)
-    FIRST_MIGRATION.unlink(missing_ok=True)
-    for migration in asyncio.run(missing_migrations()):
-        # Tortoise leaves out generated=False, and would then take the column for another one.
-        text = migration.as_string().replace(
-            "IntField(primary_key=True", "IntField(generated=False, primary_key=True"
-        )
-        FIRST_MIGRATION.write_text(text)
+    path = MIGRATIONS / f"{RELEASED + 1:04}_{'changes' if RELEASED else 'initial'}.py"
+    path.unlink(missing_ok=True)
+    if text := asyncio.run(next_migration()):
+        path.write_text(text)
 
 
 if __name__ == "__main__":

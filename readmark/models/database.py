@@ -11,18 +11,22 @@ from urllib.parse import urlsplit
 import asyncpg
 from tortoise.backends.base.executor import EXECUTOR_CACHE
 from tortoise.context import TortoiseContext
+from tortoise.exceptions import BaseORMException
 
-from readmark.core.errors import SetupError
+from readmark.core.errors import SetupError, Unavailable
 from readmark.core.settings import Settings
 from readmark.models import tables
 from readmark.models.engines.base import Engine, Mode, Row
 from readmark.models.engines.postgres import PostgresEngine
+from readmark.models.engines.sqlite import SqliteEngine
 
 __all__ = ["APPS", "Mode", "Row", "Sql", "connect", "engine", "locate", "transaction"]
 
 APPS: dict[str, Any] = {
     "readmark": {"models": tables.MODULES, "migrations": "readmark.models.migrations"}
 }
+
+DRIVER_ERRORS = sqlite3.Error, asyncpg.PostgresError, asyncpg.InterfaceError, BaseORMException
 
 _PARAMETER = re.compile(r"(?<![:\w]):([a-z]\w*)")
 
@@ -119,16 +123,41 @@ async def connect(location: str | Path) -> AsyncIterator[None]:
         await context.init(tortoise_config(location), _enable_global_fallback=True)
     try:
         client: Any = context.db()
-        try:
-            await client.create_connection(with_db=True)
-        except (OSError, ValueError, sqlite3.Error, asyncpg.PostgresError) as error:
-            cause = str(error).partition("\n")[0] or "it did not answer in time"
-            raise SetupError(f"Cannot open the database {describe(location)}: {cause}") from None
+        await _open(client, location)
         _engine = client
         yield
     finally:
         _engine = None
         await context.close_connections()
+
+
+@asynccontextmanager
+async def connect_beside(location: str | Path) -> AsyncIterator[Engine]:
+    """A second database, which models and `Sql` do not reach."""
+    second: Engine
+    if isinstance(location, Path):
+        second = SqliteEngine(file_path=str(location), connection_name="second")
+    else:
+        second = PostgresEngine(location, connection_name="second")
+    try:
+        await _open(second, location)
+        yield second
+    finally:
+        await second.close()
+
+
+async def _open(client: Engine, location: str | Path) -> None:
+    try:
+        await client.create_connection(with_db=True)
+    except (*DRIVER_ERRORS, OSError, ValueError) as error:
+        raise SetupError(f"Cannot open the database {describe(location)}: {why(error)}.") from None
+
+
+def why(error: BaseException) -> str:
+    """The driver's own words, for the operator at a terminal."""
+    while isinstance(error, Unavailable) and error.__cause__:
+        error = error.__cause__
+    return str(error).partition("\n")[0].rstrip(".") or "it did not answer in time"
 
 
 def describe(location: str | Path) -> str:

@@ -1,18 +1,23 @@
 """What both engines provide beyond a Tortoise client."""
 
 import asyncio
+import logging
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Sequence
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from enum import Enum, auto
+from time import monotonic
 from typing import Any
 
 from readmark.core.errors import Unavailable
+from readmark.models.engines.pool import Pool
+
+log = logging.getLogger(__name__)
 
 # Read by position or by column name, and unpacked like a tuple.
 Row = Any
 
-WAIT_SECONDS = 10
+_SECONDS_BETWEEN_WARNINGS = 10
 
 
 class Mode(Enum):
@@ -20,6 +25,8 @@ class Mode(Enum):
     """An ordinary write."""
     EXCLUSIVE = auto()
     """A write that no other write overlaps."""
+    BULK = auto()
+    """EXCLUSIVE with no time limit, for migrations and copies."""
     SNAPSHOT = auto()
     """Reads that all see one moment."""
 
@@ -30,10 +37,21 @@ class Engine(ABC):
     Tortoise keeps it in a context variable, from where tasks started inside would inherit it.
     """
 
+    # Apart, so that reads go on while writes wait for a lock.
+    readers: Pool
+    writers: Pool
+
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
         self.statement_count = 0
+        self.outage_count = 0
+        # Since when each connection has been waiting for an answer.
+        self.asked_at: dict[Any, float] = {}
         self._transactions: dict[asyncio.Task[Any] | None, Any] = {}
+        self._next_warning = 0.0
+
+    @abstractmethod
+    async def create_connection(self, with_db: bool) -> None: ...
 
     @abstractmethod
     def compile(self, portable: str) -> str:
@@ -46,26 +64,33 @@ class Engine(ABC):
     async def run(self, connection: Any, statement: str, values: list[Any]) -> Sequence[Row]: ...
 
     @abstractmethod
-    async def borrow(self, writing: bool) -> Any: ...
-
-    @abstractmethod
-    async def give_back(self, connection: Any) -> None: ...
-
-    @abstractmethod
     async def begin(self, connection: Any, mode: Mode) -> None: ...
 
     @abstractmethod
-    async def commit(self, connection: Any) -> None: ...
+    async def commit(self, connection: Any) -> bool:
+        """False where the database had given the transaction up after an error."""
 
     @abstractmethod
-    async def roll_back(self, connection: Any) -> None:
-        """Leaves no transaction open, even where BEGIN or COMMIT was cancelled halfway."""
+    async def roll_back(self, connection: Any) -> None: ...
 
     @abstractmethod
-    def is_outage(self, error: BaseException) -> bool: ...
+    def is_outage(self, connection: Any, error: BaseException) -> bool: ...
 
     @abstractmethod
-    def migration_lock(self) -> AbstractAsyncContextManager[object]: ...
+    async def table_names(self) -> set[str]: ...
+
+    @abstractmethod
+    async def insert_rows(self, table: str, columns: list[str], rows: Sequence[Row]) -> None: ...
+
+    @abstractmethod
+    async def last_id(self, table: str, column: str) -> int:
+        """The highest number that the column was ever given, also for a row that is gone."""
+
+    @abstractmethod
+    async def set_last_id(self, table: str, column: str, number: int) -> None: ...
+
+    async def close(self) -> None:
+        await asyncio.gather(self.readers.close(), self.writers.close())
 
     @property
     def in_transaction(self) -> bool:
@@ -74,11 +99,15 @@ class Engine(ABC):
     def acquire_connection(self) -> Any:
         """Tortoise calls this once for each statement, as `fetch` does."""
         self.statement_count += 1
-        return _Loan(self, self._transactions.get(asyncio.current_task()), writing=False)
+        return _Statement(self, self._transactions.get(asyncio.current_task()))
 
     async def fetch(self, statement: str, values: list[Any]) -> Sequence[Row]:
         async with self.acquire_connection() as connection:
             return await self.run(connection, statement, values)
+
+    async def execute_many(self, query: str, values: list[Any]) -> None:
+        async with self.transaction(Mode.SHARED), self.acquire_connection() as connection:
+            await connection.executemany(query, values)
 
     @asynccontextmanager
     async def transaction(self, mode: Mode) -> AsyncIterator[Any]:
@@ -87,42 +116,63 @@ class Engine(ABC):
         if task in self._transactions:
             yield self
             return
-        async with _Loan(self, None, writing=mode is not Mode.SNAPSHOT) as connection:
-            self._transactions[task] = connection
-            try:
+        pool = self.readers if mode is Mode.SNAPSHOT else self.writers
+        connection = self._transactions[task] = await self.borrow(pool)
+        is_clean = False
+        try:
+            async with _Statement(self, connection):
                 await self.begin(connection, mode)
-                yield self
-                await self.commit(connection)
-            except BaseException:
-                await self.roll_back(connection)
-                raise
-            finally:
-                del self._transactions[task]
+            yield self
+            async with _Statement(self, connection):
+                if not await self.commit(connection):
+                    raise RuntimeError("The transaction went on after one of its statements failed")
+            is_clean = True
+        except Exception:
+            with suppress(Unavailable):
+                async with _Statement(self, connection):
+                    await self.roll_back(connection)
+                is_clean = True
+            raise
+        finally:
+            del self._transactions[task]
+            pool.give_back(connection, is_clean=is_clean)
 
     def _in_transaction(self) -> Any:
         return self.transaction(Mode.SHARED)
 
+    async def borrow(self, pool: Pool) -> Any:
+        try:
+            return await pool.borrow()
+        except Exception as error:
+            raise self.unavailable(error) from error
 
-class _Loan:
-    """A connection for the length of a block, in which an outage becomes `Unavailable`."""
+    def unavailable(self, cause: BaseException) -> Unavailable:
+        self.outage_count += 1
+        if monotonic() >= self._next_warning:
+            self._next_warning = monotonic() + _SECONDS_BETWEEN_WARNINGS
+            log.warning("The database is not available: %s", cause)
+        return Unavailable()
 
-    __slots__ = ("_borrowed", "_engine", "_held", "_writing")
 
-    def __init__(self, engine: Engine, held: Any, *, writing: bool) -> None:
-        self._engine, self._held, self._writing = engine, held, writing
-        self._borrowed: Any = None
+class _Statement:
+    """A connection for one statement, in which an outage becomes `Unavailable`."""
+
+    __slots__ = ("_connection", "_engine", "_is_borrowed")
+
+    def __init__(self, engine: Engine, held: Any) -> None:
+        self._engine, self._connection, self._is_borrowed = engine, held, held is None
 
     async def __aenter__(self) -> Any:
-        if self._held is not None:
-            return self._held
-        try:
-            self._borrowed = await self._engine.borrow(self._writing)
-        except Exception as error:
-            raise Unavailable from error
-        return self._borrowed
+        engine = self._engine
+        if self._is_borrowed:
+            self._connection = await engine.borrow(engine.readers)
+        engine.asked_at[self._connection] = monotonic()
+        return self._connection
 
     async def __aexit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
-        if self._borrowed is not None:
-            await self._engine.give_back(self._borrowed)
-        if error is not None and self._engine.is_outage(error):
-            raise Unavailable from error
+        engine, connection = self._engine, self._connection
+        del engine.asked_at[connection]
+        if self._is_borrowed:
+            engine.readers.give_back(connection, is_clean=error is None)
+        if isinstance(error, Exception) and engine.is_outage(connection, error):
+            raise engine.unavailable(error) from error

@@ -1,10 +1,10 @@
 """SQLite: one connection that writes, and a few that read beside it."""
 
-import asyncio
 import re
 import sqlite3
 from collections.abc import Sequence
-from contextlib import AbstractAsyncContextManager, suppress
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,8 @@ from filelock import AsyncFileLock
 from tortoise.backends.sqlite.client import SqliteClient
 
 from readmark.core.errors import SetupError
-from readmark.models.engines.base import WAIT_SECONDS, Engine, Mode, Row
+from readmark.models.engines.base import Engine, Mode, Row
+from readmark.models.engines.pool import WAIT_SECONDS, Pool
 
 _OLDEST_VERSION = (3, 35)
 _READERS = 3
@@ -24,7 +25,17 @@ _OUTAGES = {
     sqlite3.SQLITE_FULL,
     sqlite3.SQLITE_IOERR,
     sqlite3.SQLITE_NOMEM,
+    sqlite3.SQLITE_PROTOCOL,
 }
+_WRITER_PRAGMAS = (
+    "journal_mode=WAL",
+    "synchronous=FULL",
+    "secure_delete=FAST",
+    # After a large transaction, the log's file shrinks to this.
+    f"journal_size_limit={64 * 2**20}",
+    # There are none. Were there any, a migration that rebuilds a table would empty its children.
+    "foreign_keys=OFF",
+)
 
 
 def _rows(match: re.Match[str]) -> str:
@@ -34,27 +45,38 @@ def _rows(match: re.Match[str]) -> str:
     return f"(SELECT {columns} FROM json_each({match[1]}) LIMIT -1 OFFSET 0)"
 
 
+def _code(error: BaseException) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
 class SqliteEngine(Engine, SqliteClient):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self.readers = Pool(_READERS, partial(self._connect, "query_only=ON"), self)
+        self.writers = Pool(1, partial(self._connect, *_WRITER_PRAGMAS), self)
+        self._opened: list[aiosqlite.Connection] = []
+
     async def create_connection(self, with_db: bool) -> None:
         if sqlite3.sqlite_version_info < _OLDEST_VERSION:
             raise SetupError(f"SQLite 3.35 or later is needed; this is {sqlite3.sqlite_version}.")
-        self._opened: list[aiosqlite.Connection] = []
         path = Path(self.filename)
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        # SQLite gives its journal files the permissions of this one.
-        path.touch(mode=0o600)
-        self._writers: asyncio.LifoQueue[aiosqlite.Connection] = asyncio.LifoQueue()
-        self._readers: asyncio.LifoQueue[aiosqlite.Connection] = asyncio.LifoQueue()
+        if not path.exists():
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            # SQLite gives its journal files the permissions of this one.
+            path.touch(mode=0o600)
         # Two processes that switch a new file to WAL together do not wait for each other.
-        async with self.migration_lock():
-            self.writer = await self._open(
-                "journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=FAST"
-            )
-        self._writers.put_nowait(self.writer)
-        for _ in range(_READERS):
-            self._readers.put_nowait(await self._open("query_only=ON"))
+        async with AsyncFileLock(f"{path}.lock", mode=0o600):
+            await self.writers.open(1)
+        await self.readers.open(_READERS)
 
-    async def _open(self, *pragmas: str) -> aiosqlite.Connection:
+    async def close(self) -> None:
+        await self.readers.close()
+        await self.writers.close()
+        # The thread of one that is still lent would keep the process from ending.
+        while self._opened:
+            await self._opened.pop().close()
+
+    async def _connect(self, *pragmas: str) -> aiosqlite.Connection:
         connection = await aiosqlite.connect(
             self.filename, isolation_level=None, timeout=WAIT_SECONDS, cached_statements=512
         )
@@ -64,10 +86,17 @@ class SqliteEngine(Engine, SqliteClient):
             await connection.execute_fetchall(f"PRAGMA {pragma}")
         return connection
 
-    async def close(self) -> None:
-        for connection in reversed(getattr(self, "_opened", [])):
-            await connection.close()
-        self._opened = []
+    def is_open(self, connection: Any) -> bool:
+        return True
+
+    async def disconnect(self, connection: Any) -> None:
+        await connection.close()
+
+    async def recover(self, connection: Any) -> None:
+        await connection.interrupt()
+        # The connection's thread works in order, so this follows whatever was cancelled.
+        with suppress(sqlite3.Error):
+            await connection.rollback()
 
     def compile(self, portable: str) -> str:
         text = re.sub(r"ROWS\((:\w+) AS ([^)]+)\)", _rows, portable)
@@ -85,10 +114,6 @@ class SqliteEngine(Engine, SqliteClient):
         rows: Sequence[Row] = await connection.execute_fetchall(statement, bound)
         return rows
 
-    async def execute_many(self, query: str, values: list[list[Any]]) -> None:
-        async with self.transaction(Mode.SHARED), self.acquire_connection() as connection:
-            await connection.executemany(query, values)
-
     async def execute_script(self, query: str) -> None:
         """One statement at a time, because sqlite3's own way commits the open transaction."""
         statement = ""
@@ -98,30 +123,43 @@ class SqliteEngine(Engine, SqliteClient):
                 await self.execute_query(statement)
                 statement = ""
 
-    async def borrow(self, writing: bool) -> Any:
-        async with asyncio.timeout(WAIT_SECONDS):
-            return await (self._writers if writing else self._readers).get()
-
-    async def give_back(self, connection: Any) -> None:
-        (self._writers if connection is self.writer else self._readers).put_nowait(connection)
-
     async def begin(self, connection: Any, mode: Mode) -> None:
         # A deferred transaction that turns to writing fails at once beside another process.
-        await connection.execute_fetchall("BEGIN" if mode is Mode.SNAPSHOT else "BEGIN IMMEDIATE")
+        statement = "BEGIN" if mode is Mode.SNAPSHOT else "BEGIN IMMEDIATE"
+        while True:
+            try:
+                await connection.execute_fetchall(statement)
+                return
+            except sqlite3.OperationalError as error:
+                if mode is not Mode.BULK or _code(error) != sqlite3.SQLITE_BUSY:
+                    raise
 
-    async def commit(self, connection: Any) -> None:
+    async def commit(self, connection: Any) -> bool:
+        was_open: bool = connection.in_transaction
         await connection.commit()
+        return was_open
 
     async def roll_back(self, connection: Any) -> None:
-        # The connection's thread works in order, so this follows whatever was cancelled.
-        with suppress(sqlite3.Error):
-            await connection.rollback()
+        await connection.rollback()
 
-    def is_outage(self, error: BaseException) -> bool:
-        return getattr(error, "sqlite_errorcode", 0) & 0xFF in _OUTAGES
+    def is_outage(self, connection: Any, error: BaseException) -> bool:
+        return _code(error) in _OUTAGES
 
-    def migration_lock(self) -> AbstractAsyncContextManager[object]:
-        return AsyncFileLock(f"{self.filename}.lock", mode=0o600)
+    async def table_names(self) -> set[str]:
+        query = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'sqlite_*'"
+        return {name for (name,) in await self.fetch(query, [])}
+
+    async def insert_rows(self, table: str, columns: list[str], rows: Sequence[Row]) -> None:
+        names, marks = '", "'.join(columns), ", ".join("?" * len(columns))
+        await self.execute_many(f'INSERT INTO "{table}" ("{names}") VALUES ({marks})', list(rows))
+
+    async def last_id(self, table: str, column: str) -> int:
+        rows = await self.fetch("SELECT seq FROM sqlite_sequence WHERE name = ?", [table])
+        return int(rows[0][0]) if rows else 0
+
+    async def set_last_id(self, table: str, column: str, number: int) -> None:
+        await self.fetch("DELETE FROM sqlite_sequence WHERE name = ?", [table])
+        await self.fetch("INSERT INTO sqlite_sequence VALUES (?, ?)", [table, number])
 
 
 client_class = SqliteEngine
