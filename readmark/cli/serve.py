@@ -1,4 +1,3 @@
-import logging
 import os
 import socket
 from collections.abc import Callable
@@ -8,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from readmark.cli.base import cli, with_runtime
+from readmark.core import logs
 from readmark.core.errors import SetupError
 from readmark.core.settings import Settings, load_settings
 from readmark.server import listening
@@ -32,7 +32,7 @@ def serve(
     settings = _demo_settings() if demo else load_settings()
     if workers > 1:
         _require_shared_stores(settings, demo)
-    logging.basicConfig(level=logging.INFO)
+    logs.set_up(settings)
     listening.raise_open_files_limit()
     listener = listening.listen(host, port)
     work = partial(_serve_here, settings, demo)
@@ -45,7 +45,7 @@ def serve(
 
 def _demo_settings() -> Settings:
     for name in list(os.environ):
-        if name.upper() in ("READMARK_DATABASE_URL", "READMARK_REDIS_URL"):
+        if name.upper() in ("READMARK_DATABASE_URL", "READMARK_REDIS_URL", "READMARK_SMTP_URL"):
             del os.environ[name]
     settings = load_settings()
     return settings.model_copy(update={"data_dir": settings.data_dir / "demo"})
@@ -73,7 +73,7 @@ def _announce(url: str) -> None:
 def _serve_here(
     settings: Settings, demo: bool, listener: socket.socket, ready: Callable[[], None]
 ) -> None:
-    logging.basicConfig(level=logging.INFO)
+    logs.set_up(settings)
     # Imported late, so that the other commands and the workers' parent do not load the schema.
     from readmark.app import JOBS, create_app
     from readmark.server.process import serving, stop_request
@@ -83,7 +83,8 @@ def _serve_here(
         if demo:
             from readmark.importers.demo import keep_posting, populate
 
-            await populate(runtime)
+            admin = await populate(runtime)
+            typer.echo(f"Demo admin: {admin.name}, password {admin.password}")
             background += (keep_posting,)
         stop = stop_request()
         async with serving(create_app(runtime, background), listener):

@@ -12,7 +12,8 @@ from graphql import DocumentNode, ExecutionResult, GraphQLError, OperationType
 from strawberry.execution.is_awaitable import optimized_is_awaitable
 from strawberry.utils.await_maybe import await_maybe
 
-from readmark.core.errors import BadInput, Forbidden, ReadmarkError
+from readmark.core import limits
+from readmark.core.errors import BadInput, Forbidden, ReadmarkError, TooComplex
 from readmark.gql.context import Caller, Context
 from readmark.gql.documents import Documents, InvalidDocument
 from readmark.gql.executor import ColumnExecutor
@@ -21,6 +22,11 @@ from readmark.services.changes.hub import Closing
 log = logging.getLogger(__name__)
 
 Json = dict[str, Any]
+
+_INTERNAL: Json = {
+    "message": "The server failed. Try again, and tell its operator if that does not help.",
+    "extensions": {"code": "INTERNAL"},
+}
 
 
 class Request(NamedTuple):
@@ -44,6 +50,18 @@ class Refused(Exception):
     @classmethod
     def because(cls, error: ReadmarkError) -> "Refused":
         return cls([{"message": str(error), "extensions": error.extensions}])
+
+    @classmethod
+    def of(cls, error: Exception) -> "Refused":
+        """For a transport's last resort, so that the client is answered whatever went wrong."""
+        if isinstance(error, cls):
+            return error
+        log.error("A request failed", exc_info=error)
+        return cls([_INTERNAL])
+
+
+def too_large() -> TooComplex:
+    return TooComplex(f"Send a request of at most {limits.REQUEST_BYTES:,} bytes.")
 
 
 def read_request(given: object) -> Request:
@@ -106,7 +124,10 @@ class Operations:
             try:
                 async for event in events:
                     yield _response(caller, event)
-            except Closing:
+                    if event.errors:
+                        # Later cursors would pass over what this event failed to tell.
+                        return
+            except (Closing, Refused):
                 raise
             except Exception as error:
                 located = GraphQLError(str(error), original_error=error)
@@ -152,8 +173,7 @@ def _field_error(caller: Caller, error: GraphQLError) -> Json:
         worded = _request_error(error, "variables")
     else:
         log.error("An operation failed at %s", error.path, exc_info=cause)
-        message = "The server failed. Try again, and tell its operator if that does not help."
-        worded = {**error.formatted, "message": message, "extensions": {"code": "INTERNAL"}}
+        worded = {**error.formatted, **_INTERNAL}
     counts = caller.runtime.meter.errors
     code = worded["extensions"]["code"]  # type: ignore[index]
     counts[code] = counts.get(code, 0) + 1

@@ -4,9 +4,11 @@ import asyncio
 import logging
 import secrets
 from collections.abc import Callable, Collection
+from typing import Any
 
 import orjson
 from redis.asyncio import Redis
+from redis.asyncio.client import PubSub
 
 from readmark.live.redis import OUTAGE
 
@@ -29,6 +31,7 @@ class Bus:
         self._name = secrets.token_hex(8)
         self._unsent: set[int] | None = set()
         self._has_unsent = asyncio.Event()
+        self._is_down = False
 
     def wake(self, markers: Wake) -> None:
         """Returns at once: a write never waits for Redis."""
@@ -58,29 +61,37 @@ class Bus:
                 await asyncio.sleep(_RECONNECT_SECONDS)
 
     async def _stay_subscribed(self, redis: Redis) -> None:
-        was_up = True
         while True:
             try:
-                async with redis.pubsub(ignore_subscribe_messages=True) as channel:
+                async with redis.pubsub() as channel:
                     await channel.subscribe(_CHANNEL)
-                    if not was_up:
-                        log.info("Redis is back")
-                    was_up = True
-                    # Redis does not say what was sent while nobody listened.
-                    self.on_wake(None)
                     while True:
-                        message = await channel.get_message(timeout=_PING_SECONDS)
-                        if message is None:
-                            await channel.ping()
-                        elif message["type"] == "message":
-                            self._receive(message["data"])
+                        self._receive(await _next_message(channel))
             except OUTAGE as error:
-                if was_up:
+                if not self._is_down:
                     log.warning("Redis is unreachable, so events may take seconds: %s", error)
-                was_up = False
+                self._is_down = True
                 await asyncio.sleep(_RECONNECT_SECONDS)
 
-    def _receive(self, data: bytes) -> None:
-        sender, markers = orjson.loads(data)
-        if sender != self._name:
-            self.on_wake(markers)
+    def _receive(self, message: dict[str, Any]) -> None:
+        if message["type"] == "message":
+            sender, markers = orjson.loads(message["data"])
+            if sender != self._name:
+                self.on_wake(markers)
+        elif message["type"] == "subscribe":
+            if self._is_down:
+                log.info("Redis is back")
+            self._is_down = False
+            # Redis does not say what was sent while nobody listened.
+            self.on_wake(None)
+
+
+async def _next_message(channel: PubSub) -> dict[str, Any]:
+    """A connection that was cut without a word shows only by an unanswered ping."""
+    message: dict[str, Any] | None = await channel.get_message(timeout=_PING_SECONDS)
+    if message is None:
+        await channel.ping()
+        message = await channel.get_message(timeout=_PING_SECONDS)
+    if message is None:
+        raise TimeoutError("Redis does not answer")
+    return message

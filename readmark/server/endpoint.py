@@ -1,16 +1,18 @@
 """`/graphql`: picks the transport, and answers plain HTTP."""
 
+import asyncio
 from contextlib import suppress
 from time import monotonic
 
 import orjson
 from aiohttp import web
+from aiohttp.http_exceptions import HttpProcessingError
 from graphql import OperationType
 
 from readmark.core import limits
-from readmark.core.errors import BadInput, RateLimited, ReadmarkError, TooComplex, Unavailable
+from readmark.core.errors import BadInput, RateLimited, ReadmarkError, Unavailable
 from readmark.gql.context import Caller
-from readmark.gql.operations import Json, Operation, Refused, read_request
+from readmark.gql.operations import Json, Operation, Refused, read_request, too_large
 from readmark.server import callers, event_streams, pages, websocket
 from readmark.server.keys import CONNECTIONS, OPERATIONS
 
@@ -18,6 +20,7 @@ _JSON = "application/json"
 _GRAPHQL_JSON = "application/graphql-response+json"
 # A slower response does not renew a guest's cookie: a login may have replaced it meanwhile.
 _RENEWAL_SECONDS = 0.5
+BODY_SECONDS = 60.0
 
 
 class _Rejected(Exception):
@@ -53,6 +56,10 @@ async def handle(request: web.Request) -> web.StreamResponse:
         response = _json(
             {"errors": refused.errors}, media_type, 200 if media_type == _JSON else 400
         )
+    except web.HTTPException:
+        raise
+    except Exception as error:
+        response = _json({"errors": Refused.of(error).errors}, media_type, 500)
     finally:
         connections.remove(address)
     if connections.is_stopping:
@@ -115,10 +122,14 @@ async def _parameters(request: web.Request) -> object:
             raise _Rejected(415, BadInput("query", f"Send the body with Content-Type: {_JSON}."))
         if (request.content_length or 0) > limits.REQUEST_BYTES:
             raise web.HTTPRequestEntityTooLarge(limits.REQUEST_BYTES)
-        return orjson.loads(await request.read())
+        if request.content.is_eof():
+            return orjson.loads(await request.read())
+        async with asyncio.timeout(BODY_SECONDS):
+            return orjson.loads(await request.read())
+    except (TimeoutError, ConnectionError, web.RequestPayloadError, HttpProcessingError):
+        raise _Rejected(400, BadInput("query", "The body broke off. Send it again.")) from None
     except web.HTTPRequestEntityTooLarge:
-        message = f"Send a request of at most {limits.REQUEST_BYTES:,} bytes."
-        raise _Rejected(413, TooComplex(message)) from None
+        raise _Rejected(413, too_large()) from None
     except orjson.JSONDecodeError as error:
         raise _Rejected(400, BadInput("query", f"Send valid JSON in UTF-8: {error}.")) from None
 

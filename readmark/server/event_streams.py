@@ -15,8 +15,8 @@ from readmark.server.keys import OPERATIONS
 from readmark.services.changes.hub import Closing
 
 HEARTBEAT_SECONDS = 15.0
-# A client that takes no byte for this long is gone.
-STALL_SECONDS = 60.0
+# A client that leaves its full buffer unread for this long is gone.
+STALL_SECONDS = 45.0
 
 
 class Framing(NamedTuple):
@@ -70,49 +70,42 @@ async def serve(
             "X-Accel-Buffering": "no",
         }
     )
-    chunks = _chunks(request.app[OPERATIONS].stream(caller, operation), framing)
-    async with aclosing(chunks):
-        # The first result says who the visitor is, and so which cookie goes with the headers.
-        first = await anext(chunks, b"")
-        callers.set_cookie(request, response, caller)
-        with suppress(ConnectionError):
+    with suppress(ConnectionError):
+        async with aclosing(request.app[OPERATIONS].stream(caller, operation)) as results:
+            # The first result says who the visitor is, and so which cookie goes with the headers.
+            chunk, is_last = await _next_chunk(results, framing)
+            callers.set_cookie(request, response, caller)
             await response.prepare(request)
+            await response.write(framing.start + chunk)
+            heartbeats = asyncio.create_task(_beat(request, response, framing))
             try:
-                await _write(response, framing.start + first)
-                async for chunk in chunks:
-                    await _write(response, chunk)
-            except TimeoutError:
-                if request.transport:
-                    request.transport.abort()
+                # The next result is asked for only when the last one has been written.
+                while not is_last:
+                    chunk, is_last = await _next_chunk(results, framing)
+                    await response.write(chunk)
+            finally:
+                heartbeats.cancel()
     return response
 
 
-async def _write(response: web.StreamResponse, chunk: bytes) -> None:
-    async with asyncio.timeout(STALL_SECONDS):
-        await response.write(chunk)
+async def _next_chunk(results: AsyncGenerator[Json, None], framing: Framing) -> tuple[bytes, bool]:
+    try:
+        return framing.event(await anext(results)), False
+    except StopAsyncIteration:
+        return framing.end, True
+    except Closing:
+        return b"", True  # Without its end, a client reconnects.
+    except Exception as error:
+        return framing.event({"errors": Refused.of(error).errors}) + framing.end, True
 
 
-async def _chunks(
-    results: AsyncGenerator[Json, None], framing: Framing
-) -> AsyncGenerator[bytes, None]:
-    """Asks for a result only when the last one has been written."""
-    coming = asyncio.ensure_future(anext(results, None))
+async def _beat(request: web.Request, response: web.StreamResponse, framing: Framing) -> None:
     try:
         while True:
-            await asyncio.wait([coming], timeout=HEARTBEAT_SECONDS)
-            if not coming.done():
-                yield framing.heartbeat
-            elif (result := coming.result()) is None:
-                break
-            else:
-                yield framing.event(result)
-                coming = asyncio.ensure_future(anext(results, None))
-    except Refused as refused:
-        yield framing.event({"errors": refused.errors})
-    except Closing:
-        return  # Without its end, a client reconnects.
-    finally:
-        coming.cancel()
-        await asyncio.gather(coming, return_exceptions=True)
-        await results.aclose()
-    yield framing.end
+            await asyncio.sleep(HEARTBEAT_SECONDS)
+            async with asyncio.timeout(STALL_SECONDS):
+                await response.write(framing.heartbeat)
+                await request.writer.drain()
+    except (TimeoutError, ConnectionError):
+        if request.transport:
+            request.transport.abort()

@@ -59,11 +59,13 @@ def is_allowed_origin(request: web.Request) -> bool:
 def is_foreign(request: web.Request) -> bool:
     """Whether a page of another origin, and not an allowed one, made a browser send it."""
     headers = request.headers
-    if headers.get("Sec-Fetch-Site") == "same-origin" or is_allowed_origin(request):
+    site, origin = headers.get("Sec-Fetch-Site"), headers.get("Origin")
+    if site == "same-origin" or (origin and is_allowed_origin(request)):
         return False
-    if origin := headers.get("Origin"):
-        return not is_same_origin(origin, headers.get("Host"))
-    return headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
+    if site in ("cross-site", "same-site"):
+        return True
+    # Browsers leave Sec-Fetch-Site out over plain HTTP, and some do for a WebSocket.
+    return origin is not None and not is_same_origin(origin, headers.get("Host"))
 
 
 async def add_cors_headers(request: web.Request, response: web.StreamResponse) -> None:

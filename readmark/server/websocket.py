@@ -13,7 +13,7 @@ from aiohttp import WSCloseCode, WSMsgType, web
 from readmark.core import limits
 from readmark.core.errors import TooComplex
 from readmark.gql.context import Caller
-from readmark.gql.operations import Json, Operations, Refused, read_request
+from readmark.gql.operations import Json, Operations, Refused, read_request, too_large
 from readmark.server.keys import CONNECTIONS, OPERATIONS
 from readmark.services.changes.hub import Closing
 
@@ -33,7 +33,8 @@ async def serve(request: web.Request, caller: Caller) -> web.StreamResponse:
         protocols=[PROTOCOL],
         heartbeat=HEARTBEAT_SECONDS,
         timeout=2,
-        max_msg_size=limits.REQUEST_BYTES,
+        # Room to read the id of a request that is too large, and so to answer it.
+        max_msg_size=2 * limits.REQUEST_BYTES,
         # A compressor would take several times the rest of a connection's memory.
         compress=False,
     )
@@ -47,6 +48,9 @@ async def serve(request: web.Request, caller: Caller) -> web.StreamResponse:
             await session.run()
     finally:
         closers.discard(session.close_for_restart)
+        if socket.exception() and request.transport:
+            # Closing would wait for a dead client to take what is still unsent.
+            request.transport.abort()
     return socket
 
 
@@ -84,13 +88,14 @@ class _Session:
                 async for frame in self._socket:
                     if frame.type is WSMsgType.ERROR:
                         return
-                    await self._handle(_parse(frame.data))
+                    await self._handle(frame.data)
                     if self._is_acknowledged:
                         deadline.reschedule(None)
         except TimeoutError:
             raise _Violation(4408, "Connection initialisation timeout") from None
 
-    async def _handle(self, message: Json) -> None:
+    async def _handle(self, data: str) -> None:
+        message = _parse(data)
         id_, payload = message.get("id"), message.get("payload")
         match message.get("type"):
             case "connection_init":
@@ -101,7 +106,7 @@ class _Session:
             case "pong":
                 pass
             case "subscribe" if isinstance(id_, str) and isinstance(payload, dict):
-                await self._start(id_, payload)
+                await self._start(id_, payload, len(data.encode()))
             case "complete" if isinstance(id_, str):
                 if task := self._running.pop(id_, None):
                     task.cancel()
@@ -121,17 +126,23 @@ class _Session:
             raise _Violation(4403, "A cookie does not count from another site. Send a token")
         self._is_acknowledged = True
 
-    async def _start(self, id_: str, payload: Json) -> None:
+    async def _start(self, id_: str, payload: Json, size: int) -> None:
         if not self._is_acknowledged:
             raise _Violation(4401, "Unauthorized")
         if id_ in self._running:
             raise _Violation(4409, "Subscriber for this id already exists")
-        if len(self._running) >= limits.OPERATIONS_PER_SOCKET:
+        if size > limits.REQUEST_BYTES:
+            await self._refuse(id_, too_large())
+        elif len(self._running) >= limits.OPERATIONS_PER_SOCKET:
             message = f"A WebSocket runs {limits.OPERATIONS_PER_SOCKET} operations. End one first."
-            errors = Refused.because(TooComplex(message)).errors
-            await self._send({"id": id_, "type": "error", "payload": errors})
+            await self._refuse(id_, TooComplex(message))
         else:
             self._running[id_] = asyncio.create_task(self._run_operation(id_, payload))
+            # A mutation that has begun runs to its end, even if the next frame is a close.
+            await asyncio.sleep(0)
+
+    async def _refuse(self, id_: str, error: TooComplex) -> None:
+        await self._send({"id": id_, "type": "error", "payload": Refused.because(error).errors})
 
     async def _run_operation(self, id_: str, payload: Json) -> None:
         with suppress(ConnectionError, Closing):
@@ -141,8 +152,10 @@ class _Session:
                 async with aclosing(self._operations.stream(self._caller, operation)) as results:
                     async for result in results:
                         await self._send({"id": id_, "type": "next", "payload": result})
-            except Refused as refused:
-                last = {"id": id_, "type": "error", "payload": refused.errors}
+            except (ConnectionError, Closing):
+                raise
+            except Exception as error:
+                last = {"id": id_, "type": "error", "payload": Refused.of(error).errors}
             finally:
                 # Before the last message, after which the client may use the id again.
                 if self._running.get(id_) is asyncio.current_task():
