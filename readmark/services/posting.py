@@ -14,13 +14,11 @@ from readmark.models.tables.changes import OwnEvent, SiteEvent
 from readmark.models.tables.content import Post, State, Topic
 from readmark.models.tables.people import Author, AuthorKind, Member
 from readmark.models.tables.reading import Marker
-from readmark.services import content, markdown, permissions
+from readmark.services import content, markdown, mentions, names, permissions, search, watching
 from readmark.services.identify import refresh
 from readmark.services.rate_limits import Action
 from readmark.services.visitor import Visitor
 from readmark.services.writing import Change, Write, write
-
-_UNNAMED_GUEST = "Guest"
 
 
 class Draft(NamedTuple):
@@ -57,6 +55,7 @@ async def create_post(visitor: Visitor, topic_id: int, draft: Draft) -> PostRow:
 
 async def publish(work: Write, post: PostRow, *also: Change) -> None:
     """Give a waiting post its position. Its topic is locked, and nothing but the commit follows."""
+    await mentions.store(post)
     position = await work.announce(change_to(post, SiteEvent.POST), *also)
     await posts.PUBLISH.run(id=post.id, position=position)
     await topics.APPEND.run(
@@ -132,6 +131,8 @@ async def _store(work: Write, visitor: Visitor, place: _Place, draft: Draft, bod
     )
     if place.topic_id is None:
         await Topic.filter(id=topic_id).update(opening_post_id=stored.id)
+        await watching.watch_own(author_id, topic_id)
+    await search.reindex([stored.id])
     post = await content.stored_post(stored.id)
     forum = visitor.access.tree.forums[place.forum_id]
     if forum.needs_approval and not permissions.moderates(visitor, forum.id):
@@ -144,7 +145,8 @@ async def _store(work: Write, visitor: Visitor, place: _Place, draft: Draft, bod
 async def _guest_author(work: Write, visitor: Visitor, name: str | None) -> int:
     """A guest is one author for all their posts, under the name that they gave last."""
     name = check_line("guestName", name, limits.NAME_LENGTH) if name and name.strip() else None
-    if name and await Member.exists(name_key=name_key(name)):
+    key = name_key(name) if name else None
+    if key and await Member.exists(name_key=key):
         raise BadInput("guestName", "A member has that name. Choose another, or log in.")
     await work.lock_marker(visitor)
     author = (await refresh(visitor)).author
@@ -152,10 +154,13 @@ async def _guest_author(work: Write, visitor: Visitor, name: str | None) -> int:
         return author.id
     if author:
         author_id = author.id
-        await Author.filter(id=author_id).update(name=name)
+        await Author.filter(id=author_id).update(name=name, guest_key=key)
     else:
         created = await Author.create(
-            name=name or _UNNAMED_GUEST, kind=AuthorKind.GUEST, created_at=clock.now()
+            name=name or names.UNNAMED_GUEST,
+            guest_key=key,
+            kind=AuthorKind.GUEST,
+            created_at=clock.now(),
         )
         author_id = created.id
         await Marker.filter(id=visitor.marker_id).update(author_id=author_id)

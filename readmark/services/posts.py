@@ -8,7 +8,10 @@ from readmark.models.sql import topics
 from readmark.models.sql.posts import PostRow
 from readmark.models.tables.changes import SiteEvent
 from readmark.models.tables.content import Post, PostRevision, State, Topic
-from readmark.services import audit, content, markdown, permissions
+from readmark.models.tables.notifications import Kind
+from readmark.services import audit, content, markdown, mentions, permissions, search
+from readmark.services.identify import refresh
+from readmark.services.notifications import tell_author
 from readmark.services.posting import change_to, publish
 from readmark.services.rate_limits import Action
 from readmark.services.visitor import Visitor
@@ -20,6 +23,8 @@ async def edit_post(visitor: Visitor, post_id: int, body: str) -> PostRow:
     await _spend_unless_moderator(visitor)
     body_html = await markdown.render(body)
     async with write(visitor.runtime) as work:
+        # A ban or an erasure may have come while the text was being rendered.
+        visitor = await refresh(visitor)
         post = await content.require_post(visitor, post_id, lock=True)
         permissions.enforce(permissions.refuse_editing(visitor, post))
         if body == post.body:
@@ -29,10 +34,14 @@ async def edit_post(visitor: Visitor, post_id: int, body: str) -> PostRow:
             post_id=post.id, editor_id=visitor.author_id, replaced_at=now, body=post.body
         )
         await Post.filter(id=post.id).update(body=body, body_html=body_html, edited_at=now)
+        await search.reindex([post.id])
         if post.author_id != visitor.author_id:
             await audit.log(visitor, "editPost", post=post)
+            await tell_author(work, visitor, post.id, Kind.EDITED)
         if post.state == State.VISIBLE:
-            await work.announce(change_to(post, SiteEvent.EDIT))
+            # An edit reaches only those who follow the topic, but notifications concern others.
+            notifies = await mentions.store(post._replace(body_html=body_html))
+            await work.announce(change_to(post, SiteEvent.POST if notifies else SiteEvent.EDIT))
     return await content.stored_post(post_id)
 
 
@@ -42,6 +51,7 @@ async def approve_post(visitor: Visitor, post_id: int) -> PostRow:
         permissions.enforce(permissions.refuse_moderating(visitor, post.forum_id))
         if post.state == State.WAITING:
             await audit.log(visitor, "approvePost", post=post)
+            await tell_author(work, visitor, post.id, Kind.APPROVED)
             await publish(work, post, Change(SiteEvent.QUEUE, post.forum_id))
     return await content.stored_post(post_id)
 
@@ -54,6 +64,8 @@ async def delete_post(visitor: Visitor, post_id: int) -> None:
         by_moderator = post.author_id != visitor.author_id
         if by_moderator:
             await audit.log(visitor, "deletePost", post=post)
+            kind = Kind.REJECTED if post.state == State.WAITING else Kind.DELETED
+            await tell_author(work, visitor, post.id, kind)
         await work.announce(*await mark_deleted([post], by_moderator=by_moderator))
 
 
@@ -86,6 +98,7 @@ async def restore_post(visitor: Visitor, post_id: int) -> PostRow:
         await topics.RECOUNT.run(ids=[post.topic_id])
         if post.author_id != visitor.author_id:
             await audit.log(visitor, "restorePost", post=post)
+            await tell_author(work, visitor, post.id, Kind.RESTORED)
         await work.announce(_comes_or_goes(post))
     return await content.stored_post(post_id)
 

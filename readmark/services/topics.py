@@ -7,7 +7,9 @@ from readmark.core.text import check_line
 from readmark.models.sql.topics import TopicRow
 from readmark.models.tables.changes import SiteEvent
 from readmark.models.tables.content import State, Topic
-from readmark.services import audit, content, permissions
+from readmark.models.tables.notifications import Kind
+from readmark.services import audit, content, permissions, search
+from readmark.services.notifications import tell_author
 from readmark.services.visitor import Visitor
 from readmark.services.writing import Change, write
 
@@ -29,31 +31,38 @@ async def move_topic(visitor: Visitor, topic_id: int, forum_id: int) -> int:
         if forum_id != topic.forum_id:
             await Topic.filter(id=topic.id).update(forum_id=forum_id)
             await audit.log(visitor, "moveTopic", topic=topic)
+            await tell_author(work, visitor, topic.opening_post_id, Kind.MOVED)
             await work.announce(*_changes(topic, forum_id))
     return topic.id
 
 
 async def rename_topic(visitor: Visitor, topic_id: int, title: str) -> int:
     title = check_line("title", title, limits.TITLE_LENGTH)
-    return await _update(visitor, topic_id, "renameTopic", "", title=title)
+    return await _update(visitor, topic_id, "renameTopic", "", Kind.RENAMED, title=title)
 
 
 async def pin_topic(visitor: Visitor, topic_id: int, pinned: bool) -> int:
     detail = "pinned" if pinned else "unpinned"
-    return await _update(visitor, topic_id, "pinTopic", detail, pinned=int(pinned))
+    return await _update(visitor, topic_id, "pinTopic", detail, None, pinned=int(pinned))
 
 
 async def lock_topic(visitor: Visitor, topic_id: int, locked: bool) -> int:
-    detail = "locked" if locked else "unlocked"
-    return await _update(visitor, topic_id, "lockTopic", detail, is_locked=locked)
+    detail, kind = ("locked", Kind.LOCKED) if locked else ("unlocked", Kind.UNLOCKED)
+    return await _update(visitor, topic_id, "lockTopic", detail, kind, is_locked=locked)
 
 
-async def _update(visitor: Visitor, topic_id: int, action: str, detail: str, **values: Any) -> int:
+async def _update(
+    visitor: Visitor, topic_id: int, action: str, detail: str, told: Kind | None, **values: Any
+) -> int:
     async with write(visitor.runtime) as work:
         topic = await require_moderated(visitor, topic_id)
         if any(getattr(topic, name) != value for name, value in values.items()):
             await Topic.filter(id=topic.id).update(**values)
             await audit.log(visitor, action, detail, topic=topic)
+            if "title" in values:
+                await search.reindex([topic.opening_post_id])
+            if told:
+                await tell_author(work, visitor, topic.opening_post_id, told)
             await work.announce(*_changes(topic, topic.forum_id))
     return topic.id
 

@@ -50,6 +50,19 @@ class Migration(migrations.Migration):
             bases=['Model'],
         ),
         ops.CreateModel(
+            name='Decision',
+            fields=[
+                ('id', fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                ('author_id', fields.BigIntField(db_index=True)),
+                ('post_id', fields.BigIntField(unique=True)),
+                ('kind', fields.SmallIntField()),
+                ('created_at', fields.BigIntField(db_index=True)),
+                ('version', fields.BigIntField()),
+            ],
+            options={'table': 'decision', 'app': 'readmark', 'pk_attr': 'id'},
+            bases=['Model'],
+        ),
+        ops.CreateModel(
             name='Forum',
             fields=[
                 ('id', fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
@@ -168,6 +181,17 @@ class Migration(migrations.Migration):
                 ('group_name', fields.CharField(db_index=True, max_length=40)),
             ],
             options={'table': 'membership', 'app': 'readmark', 'unique_together': [('member_id', 'group_name')], 'pk_attr': 'id'},
+            bases=['Model'],
+        ),
+        ops.CreateModel(
+            name='Mention',
+            fields=[
+                ('id', fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                ('member_id', fields.BigIntField()),
+                ('post_id', fields.BigIntField(db_index=True)),
+                ('created_at', fields.BigIntField(db_index=True)),
+            ],
+            options={'table': 'mention', 'app': 'readmark', 'unique_together': [('member_id', 'post_id')], 'pk_attr': 'id'},
             bases=['Model'],
         ),
         ops.CreateModel(
@@ -344,6 +368,17 @@ class Migration(migrations.Migration):
                 ('version', fields.BigIntField(db_index=True)),
             ],
             options={'table': 'unread_mark', 'app': 'readmark', 'unique_together': [('marker_id', 'topic_id', 'version')], 'pk_attr': 'id'},
+            bases=['Model'],
+        ),
+        ops.CreateModel(
+            name='Watch',
+            fields=[
+                ('id', fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                ('watcher_id', fields.BigIntField()),
+                ('topic_id', fields.BigIntField(db_index=True)),
+                ('since', fields.BigIntField()),
+            ],
+            options={'table': 'watch', 'app': 'readmark', 'unique_together': [('watcher_id', 'topic_id')], 'pk_attr': 'id'},
             bases=['Model'],
         ),
     ]

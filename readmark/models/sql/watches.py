@@ -1,0 +1,30 @@
+from readmark.models.database import Sql
+
+ADD = Sql("""
+    INSERT INTO watch (watcher_id, topic_id, since)
+    SELECT CAST(:watcher_id AS BIGINT), CAST(:topic_id AS BIGINT), counter FROM site WHERE id = 1
+    ON CONFLICT (watcher_id, topic_id) DO NOTHING RETURNING id""")
+
+REMOVE = Sql(
+    "DELETE FROM watch WHERE watcher_id = :watcher_id AND topic_id = :topic_id RETURNING id"
+)
+
+AMONG = Sql("""
+    SELECT w.watcher_id, w.topic_id FROM ROWS(:pairs AS watcher_id, topic_id) pair
+    JOIN watch w ON w.watcher_id = pair.watcher_id AND w.topic_id = pair.topic_id""")
+
+TOPICS = Sql("SELECT topic_id FROM watch WHERE watcher_id = :watcher_id ORDER BY id")
+
+COPY = Sql("""
+    INSERT INTO watch (watcher_id, topic_id, since)
+    SELECT watcher_id, CAST(:to_id AS BIGINT), since FROM watch WHERE topic_id = :from_id
+    ON CONFLICT (watcher_id, topic_id) DO UPDATE SET since = LEAST(watch.since, excluded.since)""")
+
+# Those of guests whose marker has been removed, and who can never be that author again.
+ABANDONED = Sql("""
+    DELETE FROM watch WHERE id IN (
+        SELECT id FROM watch w
+        WHERE NOT EXISTS (SELECT 1 FROM member WHERE id = w.watcher_id)
+          AND NOT EXISTS (SELECT 1 FROM marker WHERE author_id = w.watcher_id)
+        LIMIT :size)
+    RETURNING id""")

@@ -1,0 +1,58 @@
+"""What notifications derive from. Whether one is still unread is not stored: the flags say."""
+
+from enum import IntEnum
+
+from tortoise import fields
+from tortoise.models import Model
+
+
+class Kind(IntEnum):
+    MENTION = 1
+    REPLY = 2
+    # The rest are moderators' decisions.
+    APPROVED = 3
+    REJECTED = 4
+    DELETED = 5
+    RESTORED = 6
+    EDITED = 7
+    MOVED = 8
+    RENAMED = 9
+    LOCKED = 10
+    UNLOCKED = 11
+
+
+class Watch(Model):
+    id = fields.BigIntField(primary_key=True)
+    watcher_id = fields.BigIntField()
+    topic_id = fields.BigIntField(db_index=True)
+    # Posts up to this position came before the watch.
+    since = fields.BigIntField()
+
+    class Meta:
+        table = "watch"
+        unique_together = [("watcher_id", "topic_id")]
+
+
+class Mention(Model):
+    id = fields.BigIntField(primary_key=True)
+    member_id = fields.BigIntField()
+    post_id = fields.BigIntField(db_index=True)
+    created_at = fields.BigIntField(db_index=True)
+
+    class Meta:
+        table = "mention"
+        unique_together = [("member_id", "post_id")]
+
+
+class Decision(Model):
+    # The latest thing that a moderator did to a post, until its author has seen it.
+    id = fields.BigIntField(primary_key=True)
+    author_id = fields.BigIntField(db_index=True)
+    post_id = fields.BigIntField(unique=True)
+    kind = fields.SmallIntField()
+    created_at = fields.BigIntField(db_index=True)
+    # The version of the author's marker. A token from before it does not clear the decision.
+    version = fields.BigIntField()
+
+    class Meta:
+        table = "decision"

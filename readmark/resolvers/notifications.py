@@ -1,0 +1,38 @@
+import strawberry
+
+from readmark.core.errors import BadInput
+from readmark.gql.context import Info
+from readmark.gql.fields import mutation
+from readmark.gql.ids import number_of, parse_id
+from readmark.gql.types.payloads import TopicPayload, ViewerPayload
+from readmark.services import notifications, watching
+
+
+@strawberry.input
+class WatchTopicInput:
+    topic_id: strawberry.ID
+    watched: bool
+
+
+@strawberry.input
+class DismissNotificationInput:
+    notification_id: strawberry.ID
+
+
+@mutation(
+    "Starts or stops notifications of a topic's later posts. Authors watch their own topics. "
+    "For members, and guests who have posted."
+)
+async def watch_topic(info: Info, input: WatchTopicInput) -> TopicPayload:
+    visitor, topic_id = await info.context.visitor(), number_of("Topic", input.topic_id)
+    topic_id = await watching.watch_topic(visitor, topic_id, input.watched)
+    return TopicPayload(scope=await info.context.after_write(), topic_id=topic_id)
+
+
+@mutation("Takes away a moderator's decision, also one whose post is no longer there to be read.")
+async def dismiss_notification(info: Info, input: DismissNotificationInput) -> ViewerPayload:
+    visitor = await info.context.visitor()
+    if parse_id(input.notification_id)[0] == "Notification":
+        raise BadInput("notificationId", "Clear a mention or a reply by marking its post as read.")
+    await notifications.dismiss(visitor, number_of("Decision", input.notification_id))
+    return ViewerPayload(scope=await info.context.after_write())

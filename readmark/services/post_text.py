@@ -1,0 +1,46 @@
+"""What a post says, taken from its HTML so that it is what readers see."""
+
+import html
+from collections.abc import Collection
+
+import nh3
+
+from readmark.core import limits, words
+
+_SNIPPET_LENGTH = 200
+_SNIPPET_LEAD = 60
+
+
+def plain(body_html: str, *, with_code: bool = True) -> str:
+    left_out = set() if with_code else {"code"}
+    text = nh3.clean(body_html, tags=set(), attributes={}, clean_content_tags=left_out)
+    # An imported post may be longer than any that can be written here.
+    return html.unescape(text)[: limits.POST_LENGTH]
+
+
+def snippet(body_html: str, wanted: Collection[str]) -> str:
+    """HTML: the passage around the first of the folded words, with each of them in `<mark>`."""
+    text = " ".join(plain(body_html).split())
+    first = next((word.start for word in words.in_text(text) if word.folded in wanted), 0)
+    start = max(0, first - _SNIPPET_LEAD)
+    if start and (space := text.find(" ", start, first)) >= 0:
+        start = space + 1
+    end = start + _SNIPPET_LENGTH
+    if end < len(text) and (space := text.rfind(" ", end - _SNIPPET_LEAD, end)) >= 0:
+        end = space
+    return ("…" if start else "") + _marked(text[start:end], wanted) + "…" * (end < len(text))
+
+
+def _marked(text: str, wanted: Collection[str]) -> str:
+    spans: list[tuple[int, int]] = []
+    for start, end in sorted((w.start, w.end) for w in words.in_text(text) if w.folded in wanted):
+        if spans and start <= spans[-1][1]:
+            spans[-1] = spans[-1][0], max(end, spans[-1][1])
+        else:
+            spans.append((start, end))
+    pieces: list[str] = []
+    done = 0
+    for start, end in spans:
+        pieces += html.escape(text[done:start]), "<mark>", html.escape(text[start:end]), "</mark>"
+        done = end
+    return "".join(pieces) + html.escape(text[done:])
