@@ -59,7 +59,7 @@ class Badges:
 class Device:
     def __init__(self, name, person, reader, tally):
         self.name, self.person, self.reader, self._tally = name, person, reader, tally
-        self.is_awake, self.used_at = True, reader.world.now
+        self.is_awake, self.is_shut_out, self.used_at = True, False, reader.world.now
         self.pages = []
         self.connection = None
         self._badges = self._cursor = self._listening = None

@@ -4,11 +4,12 @@ from hypothesis.strategies import sampled_from
 
 from tests.machine.stage import pick, step
 from tests.machine.visiting import Visiting
-from tests.machine.world import Forum
-from tests.machine.writing import Writing
+from tests.machine.world import Forum, Topic
+from tests.machine.writing import MOST_TOPICS, Writing
 
 MOST_FORUMS = 4
-READERS = ["everyone", "everyone", "everyone", "members", "members", "staff"]
+GROUP = "club"
+READERS = ["everyone", "everyone", "everyone", "members", "members", "staff", GROUP]
 
 
 class Moderating(Writing, Visiting):
@@ -33,6 +34,83 @@ class Moderating(Writing, Visiting):
         await self.admin.mutate("lockTopic", topicId=topic.id, locked=topic.is_locked)
         await self.admin.mutate("renameTopic", topicId=topic.id, title=self.name("Title "))
         await self.admin.mutate("editPost", postId=topic.opening.id, body=self.name("Text "))
+
+    def _splittable(self):
+        shown = [post.topic for post in self.world.published if post.is_visible]
+        has_room = len(self.world.topics) <= MOST_TOPICS
+        return [topic for topic in self.visible_topics() if has_room and shown.count(topic) > 1]
+
+    @step(when=_splittable)
+    async def split(self, which, bits):
+        old = pick(self._splittable(), which)
+        posts = [post for post in self.world.posts_of(old) if post.is_visible]
+        chosen = 1 + bits % (2 ** len(posts) - 2)
+        moved = [post for index, post in enumerate(reversed(posts)) if chosen >> index & 1]
+        answer = await self.admin.mutate(
+            "splitTopic", "topic { id }", postIds=[post.id for post in moved], title="Title"
+        )
+        new = Topic(answer["topic"]["id"], self.name("topic"), old.forum, opening=moved[-1])
+        self.did("splitTopic", old, moved, new)
+        self.world.topics.append(new)
+        for post in moved:
+            post.topic = new
+        old.regrouped_at = self.world.step
+        self.world.find_opening(old)
+        for reader in self.readers:
+            reader.notice_split(old, new)
+
+    @step(when=lambda self: len(self.visible_topics()) > 2)
+    async def merge(self, which, into):
+        source = pick(self.visible_topics(), which)
+        target = pick([topic for topic in self.visible_topics() if topic is not source], into)
+        self.did("mergeTopics", source, target)
+        await self.admin.mutate("mergeTopics", topicId=source.id, intoTopicId=target.id)
+        self.world.topics.remove(source)
+        for post in self.world.posts:
+            if post.topic is source:
+                post.topic = target
+        target.regrouped_at = self.world.step
+        self.world.find_opening(target)
+        for reader in self.readers:
+            reader.notice_merge(source, target)
+
+    @step(action=sampled_from([GROUP, GROUP, "staff", "admin", "ban", "clear up"]))
+    async def deal_with_author(self, action, whom, how):
+        writers = [r for r in self.readers if r.author and not r.author.is_admin]
+        readers = writers if action in ("ban", "clear up") else self.members()
+        if not readers:
+            return
+        reader = pick(readers, whom)
+        author = reader.author
+        if action == "admin":
+            author.is_admin = not author.is_admin
+            self.did("setAdmin", author, author.is_admin)
+            await self.admin.mutate("setAdmin", authorId=author.id, isAdmin=author.is_admin)
+        elif action == "ban":
+            await self._ban(reader, delete_posts=bool(how % 2))
+        elif action == "clear up":
+            self.did("deleteAuthorPosts", author)
+            await self.admin.mutate("deleteAuthorPosts", authorId=author.id)
+            self._delete_posts_of(author)
+        else:
+            author.groups ^= {action}
+            mutation = "addGroupMember" if action in author.groups else "removeGroupMember"
+            self.did(mutation, author, action)
+            await self.admin.mutate(mutation, authorId=author.id, group=action)
+
+    async def _ban(self, reader, delete_posts):
+        author = reader.author
+        self.did("banAuthor", author, delete_posts)
+        async with self.ending_sessions(reader if reader.is_member else None):
+            await self.admin.mutate("banAuthor", authorId=author.id, deletePosts=delete_posts)
+            if delete_posts:
+                self._delete_posts_of(author)
+        await self.admin.mutate("unbanAuthor", authorId=author.id)
+
+    def _delete_posts_of(self, author):
+        for post in self.world.posts:
+            if post.author is author and post.deleted_at is None:
+                post.deleted_at = self.world.now
 
     @step(action=sampled_from(["readers", "readers", "approval", "appoint", "move", "number"]))
     async def arrange_forums(self, action, which, how):

@@ -5,6 +5,7 @@ that shows the post settles that, and the server is held to it from then on.
 """
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from tests.machine.world import DAY, PERIOD, Post
 
@@ -20,13 +21,9 @@ class Unread:
     is_sure: bool = True
 
 
-@dataclass
-class Report:
-    """A guest's markRead covered a post."""
-
+class Moment(NamedTuple):
     time: int
     step: int
-    is_sure: bool = True
 
 
 class Reader:
@@ -44,7 +41,9 @@ class Reader:
 
     def start(self):
         self.seen_at, self.first_position = self.world.now, len(self.world.published)
-        self.unread, self.reports = [], {}
+        self.unread = []
+        # When a guest's markRead last covered each post: at the latest, and surely.
+        self.reports, self.sure_reports = {}, {}
         # Each markUnread, as its topic, step and end.
         self.marks = []
 
@@ -126,8 +125,9 @@ class Reader:
     def report(self, posts, as_of, *, surely=True):
         self.read(posts, as_of, surely=surely)
         if not self.is_member:
-            for post in posts:
-                self.reports[post] = Report(self.world.now, self.world.step, surely)
+            reported = dict.fromkeys(posts, Moment(self.world.now, self.world.step))
+            self.reports |= reported
+            self.sure_reports |= reported if surely else {}
 
     def mark_unread(self, first):
         step, until = self.world.step, self.world.now + PERIOD
@@ -137,6 +137,7 @@ class Reader:
                 self.drop(lambda entry, post=post: entry.post is post and entry.marked_at)
                 self.unread.append(Unread(post, until, step))
                 self.reports.pop(post, None)
+                self.sure_reports.pop(post, None)
 
     def accepts(self, topic, issued_at):
         """Whether a token of theirs counts. None where either answer is right."""
@@ -156,9 +157,36 @@ class Reader:
         return None if later else True
 
     def take_reads_of(self, guest):
-        for post, report in guest.reports.items():
-            if self.world.now - report.time < GUEST_READS_KEPT:
-                self.read({post}, report.step, surely=report.is_sure)
+        for reports, surely in (guest.reports, False), (guest.sure_reports, True):
+            for post, (time, step) in reports.items():
+                if self.world.now - time < GUEST_READS_KEPT:
+                    self.read({post}, step, surely=surely)
+
+    def notice_split(self, old, new):
+        self.marks += [(new, step, until) for topic, step, until in self.marks if topic is old]
+        if old in self.ignores:
+            self.ignores[new] = self.ignores[old]
+
+    def notice_merge(self, source, target):
+        """One cursor cannot pass an unread post, so the read ones after it may turn new."""
+        self.ignores.pop(source, None)
+        self.marks = [(target if t is source else t, step, until) for t, step, until in self.marks]
+        # The ways in which an earlier post of another author is unread, each with its end.
+        holding, prefix_reported = {}, Moment(self.world.now, self.world.step)
+        for post in self.world.posts_of(target):
+            entries = [entry for entry in self.unread if entry.post is post]
+            for step in holding.keys() - {entry.marked_at for entry in entries}:
+                if step is None:
+                    self.unread += self._perhaps_unread(post)
+                else:
+                    self.unread.append(Unread(post, holding[step], step, is_sure=False))
+            if post.author is self.author:
+                self.doubt(entries.__contains__)
+            else:
+                holding |= {entry.marked_at: entry.until for entry in entries}
+            reported = self.sure_reports.pop(post, None)
+            if prefix_reported := reported and prefix_reported and min(reported, prefix_reported):
+                self.sure_reports[post] = prefix_reported
 
     def copy_for_guest(self, name):
         guest = Reader(self.world, name)

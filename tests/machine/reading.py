@@ -21,6 +21,22 @@ class Reading(Stage):
         if posts := [post for post in page.tokens if post in unread] or list(page.tokens):
             await self._report(device, [(page, pick(posts, which))])
 
+    @step()
+    async def read_topic(self, who, which):
+        await self._read_to_the_end(pick(self.awake(), who), lambda ends: [pick(ends, which)])
+
+    @step()
+    async def read_all_topics_but_one(self, who, which):
+        await self._read_to_the_end(
+            pick(self.awake(), who), lambda ends: [p for p in ends if p is not pick(ends, which)]
+        )
+
+    async def _read_to_the_end(self, device, choose):
+        page = device.pages[-1]
+        ends = list({post.topic: post for post in page.tokens}.values())
+        if ends and (chosen := choose(ends)):
+            await self._report(device, [(page, post) for post in chosen])
+
     @step(reads=lists(tuples(AGE, NUMBER), min_size=1, max_size=4))
     async def read_late(self, who, reads):
         """Late, repeated, out of order, and from before a change of credential."""

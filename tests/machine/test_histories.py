@@ -13,7 +13,7 @@ from hypothesis.stateful import initialize, run_state_machine_as_test
 from hypothesis.strategies import lists, sampled_from
 
 from tests.machine.device import CONNECTIONS
-from tests.machine.moderating import Moderating
+from tests.machine.moderating import GROUP, Moderating
 from tests.machine.reading import Reading
 
 STEPS = int(os.environ.get("MACHINE_STEPS", "600"))
@@ -28,6 +28,7 @@ class History(Reading, Moderating):
 
     async def _begin(self, connections):
         """Two devices of a member, one asleep, and a guest. One topic is older than all three."""
+        await self.admin.mutate("createGroup", name=GROUP)
         top = await self.add_forum(None)
         below, apart = await self.add_forum(top), await self.add_forum(None, "members")
         await self.write(None, top)
@@ -37,6 +38,7 @@ class History(Reading, Moderating):
         await self.register(first)
         await self.log_in(second, first.reader)
         second.is_awake = False
+        await self.admin.mutate("updateForum", forumId=below.id, needsApproval=True)
         for forum in below, apart:
             await self.write(None, forum)
         for topic in self.world.topics:

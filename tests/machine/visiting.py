@@ -1,11 +1,14 @@
 """Steps in which visitors come, go, log in and out, and time passes."""
 
+from contextlib import asynccontextmanager
+
 from hypothesis.strategies import booleans, sampled_from
 
 from readmark.core import clock
 from tests.machine.device import CONNECTIONS
 from tests.machine.stage import Stage, pick, step
 from tests.machine.world import DAY, PERIOD, Author
+from tests.support.people import failure
 
 SESSION_LIFE = 90 * DAY
 MOST_MEMBERS = 3
@@ -19,9 +22,23 @@ class Visiting(Stage):
         """What a client does when it starts, and here whenever time has passed."""
         reader, now = device.reader, self.world.now
         await device.person.start_visit()
-        if now - device.used_at >= SESSION_LIFE or (reader.has_lapsed and not reader.is_member):
-            device.reader = self.add_guest()
+        has_ended = device.is_shut_out or now - device.used_at >= SESSION_LIFE
+        if has_ended or (reader.has_lapsed and not reader.is_member):
+            device.reader, device.is_shut_out = self.add_guest(), False
         self._arrive(device)
+
+    @asynccontextmanager
+    async def ending_sessions(self, member):
+        """Their devices come back as new guests."""
+        devices = [device for device in self.devices if device.reader is member]
+        for device in devices:
+            await device.hang_up()
+        yield
+        for device in devices:
+            device.is_shut_out = True
+            if device.is_awake:
+                assert (await failure(device.person.viewer("id"))).code == "UNAUTHENTICATED"
+                await self.launch(device)
 
     def _arrive(self, device):
         if device.reader.has_lapsed:
@@ -34,7 +51,7 @@ class Visiting(Stage):
         await device.hang_up()
         await device.person.register(reader.name)
         reader.author = reader.author or Author(device.person.id, f"author of {reader}")
-        reader.author.is_member, reader.reports = True, {}
+        reader.author.is_member, reader.reports, reader.sure_reports = True, {}, {}
         self.did("register", device)
 
     async def log_in(self, device, member):
@@ -90,7 +107,7 @@ class Visiting(Stage):
     async def let_hours_pass(self, hours, with_jobs):
         await self._let_pass(hours, with_jobs)
 
-    @step(days=sampled_from([1, 3, 6, 7, 7, 10, 15, 15, 29, 30, 31]), with_jobs=booleans())
+    @step(days=sampled_from([1, 1, 3, 3, 4, 6, 7, 10, 15, 15, 29, 30, 31]), with_jobs=booleans())
     async def let_days_pass(self, days, with_jobs):
         await self._let_pass(days * DAY, with_jobs)
 

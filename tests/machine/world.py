@@ -18,6 +18,7 @@ class Thing:
 @dataclass(eq=False, repr=False)
 class Author(Thing):
     is_member: bool = False
+    is_admin: bool = False
     groups: set = field(default_factory=set)
 
 
@@ -35,7 +36,7 @@ class Forum(Thing):
         if author and author.is_member:
             groups |= {"members", *author.groups}
         for forum in reversed(self.lineage()):
-            if author in forum.moderators:
+            if author and (author.is_admin or author in forum.moderators):
                 return True
             if not forum.readers & groups:
                 return False
@@ -79,6 +80,12 @@ class World:
     def posts_of(self, topic):
         """Deleted ones too."""
         return [post for post in self.published if post.topic is topic]
+
+    def find_opening(self, topic):
+        """After posts have come to a topic or left it."""
+        posts = self.posts_of(topic)
+        if topic.opening.topic is not topic or topic.is_visible:
+            topic.opening = next(post for post in posts if post.is_visible)
 
     def publish(self, post):
         post.position, post.published_at = len(self.published), self.now

@@ -73,6 +73,7 @@ class Writing(Stage):
             self.did("restorePost", post)
             await self.admin.mutate("restorePost", postId=post.id)
             post.deleted_at = None
+            self.world.find_opening(post.topic)
         else:
             post = pick([post for post in within_reach if post.deleted_at is None], which)
             self.did("deletePost", post)
