@@ -115,6 +115,11 @@ class Loaders:
     def prime(self, fetch: Fetch[K, V], values: Mapping[K, V]) -> None:
         self._loaders.setdefault(fetch, _Loader(fetch)).values.update(values)
 
+    def clear(self) -> None:
+        """Whoever asks after this loads anew."""
+        self._loaders, self.visitors = {}, []
+        self.topics, self.posts, self.conversations = [], [], []
+
     async def idle(self) -> None:
         if self._running:
             await asyncio.wait(self._running)

@@ -16,6 +16,8 @@ from readmark.services.runtime import open_runtime
 from tests.support.people import PASSWORD, Site
 from tests.support.processes import full_environment
 
+BY_THE_CLOCK = {"schedule", "statistics", "ban_ends"}
+
 
 def settings_from(environment):
     with patch.dict(os.environ, full_environment(environment), clear=True):
@@ -47,8 +49,8 @@ class LocalSite(Site):
 
 @asynccontextmanager
 async def serve_locally(environment):
-    """Pruning and compaction run only when a test asks."""
-    background = tuple(job for job in JOBS if job is not schedule.run_forever)
+    """What runs by the clock is left out: it runs when a test asks."""
+    background = tuple(job for job in JOBS if job.__module__.rpartition(".")[2] not in BY_THE_CLOCK)
     async with open_runtime(settings_from(environment)) as runtime:
         app = create_app(runtime, background)
         async with TestServer(app) as server:

@@ -59,6 +59,7 @@ class DeletedPayload(ViewerPayload):
 class MarkPayload(ViewerPayload):
     rejected_tokens: list[str] = about("Tokens that marked nothing. Sending them again is no use.")
     forum_of_topic: strawberry.Private[dict[int, int]]
+    conversation_ids: strawberry.Private[tuple[int, ...]] = ()
 
     @described("The topics of the tokens that counted.")
     def topics(self) -> Later[list[Topic]]:

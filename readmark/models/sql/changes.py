@@ -1,5 +1,6 @@
 from readmark.models.database import Sql
 from readmark.models.tables.changes import SiteEvent
+from readmark.models.tables.reading import Target
 
 # The clock only makes the counter leap, never go back. So a position also dates its post, and
 # no number is given twice even after a backup is restored.
@@ -49,9 +50,12 @@ OWN_SINCE = Sql("""
     JOIN marker_change c
         ON c.marker_id = v.marker_id AND c.previous >= v.since AND c.previous < v.until""")
 
-CONVERSATIONS_SINCE = Sql("""
+CONVERSATIONS_SINCE = Sql(f"""
     SELECT pt.member_id, c.conversation_id, max(c.previous)
     FROM site_change c JOIN participant pt ON pt.conversation_id = c.conversation_id
     WHERE c.previous >= :since AND c.previous < :until
       AND pt.member_id IN :member_ids AND pt.left_at IS NULL
+      AND NOT EXISTS (
+        SELECT 1 FROM member mb JOIN ignored i ON i.marker_id = mb.marker_id
+        WHERE mb.id = pt.member_id AND i.kind = {Target.AUTHOR} AND i.target_id = c.author_id)
     GROUP BY pt.member_id, c.conversation_id""")

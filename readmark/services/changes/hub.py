@@ -29,6 +29,7 @@ Source = Callable[[Sequence[Question], Loaders], Awaitable[list[A]]]
 LOOK_SECONDS = 2.0
 # This many events are rendered between two turns of the event loop.
 _SLICE = 50
+_KEEP_ROUND_SECONDS = 5
 
 
 class Closing(Exception):
@@ -166,6 +167,9 @@ class Hub:
                 else:
                     to_send.append((listener, answer))
                     loaders.visitors.append(answer.visitor)
+        if len(to_send) > 1:
+            # Each stream holds on to its last event, and through it to what all the others needed.
+            asyncio.get_running_loop().call_later(_KEEP_ROUND_SECONDS, loaders.clear)
         for start in range(0, len(to_send), _SLICE):
             if start:
                 # Let the last slice ask for its flags, or all slices would resume together.
