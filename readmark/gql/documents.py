@@ -1,16 +1,23 @@
 """Turns the text of a request into a checked document, once for each text."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from cachetools import LRUCache
 from graphql import DocumentNode, GraphQLError, GraphQLSchema, OperationDefinitionNode, parse
-from graphql import get_operation_ast as find_operation
 from graphql import validate as find_problems
+from graphql.validation.rules import overlapping_fields_can_be_merged as overlap_rule
+from graphql.validation.validate import ValidationAbortedError
 
-from readmark.core.errors import BadInput
+from readmark.core import limits
+from readmark.core.errors import BadInput, TooComplex
+from readmark.gql.cost import Cost, Measure
 
-# In characters of query text.
-_CACHE_SIZE = 1_000_000
+# The one rule of validation whose time grows faster than the document.
+overlap_rule.MAX_COMPLEXITY_BUDGET = limits.QUERY_COMPARISONS
+
+_CACHE_BYTES = 32 * 1024 * 1024
+_BYTES_PER_TOKEN = 700
+_MOST_PROBLEMS = 10
 
 
 class InvalidDocument(Exception):
@@ -18,32 +25,73 @@ class InvalidDocument(Exception):
         self.errors = errors
 
 
+class _Checked(NamedTuple):
+    document: DocumentNode
+    # By name, and under None where there is only one.
+    operations: dict[str | None, tuple[OperationDefinitionNode, Cost]]
+    size: int
+
+
 class Documents:
     def __init__(self, schema: GraphQLSchema) -> None:
         self._schema = schema
-        self._cache: LRUCache[str, tuple[DocumentNode, int]] = LRUCache(
-            _CACHE_SIZE, getsizeof=lambda entry: entry[1]
-        )
+        self._cache: LRUCache[str, _Checked] = LRUCache(_CACHE_BYTES, lambda entry: entry.size)
 
     def prepare(
         self, text: str, operation_name: str | None, variables: dict[str, Any] | None
     ) -> tuple[DocumentNode, OperationDefinitionNode]:
         """Raises InvalidDocument, or one of the errors of `core.errors`."""
-        document = self._checked(text)
-        operation = find_operation(document, operation_name)
-        if operation is None:
-            raise BadInput("operationName", "Name one of the query's operations as operationName.")
-        return document, operation
-
-    def _checked(self, text: str) -> DocumentNode:
-        if cached := self._cache.get(text):
-            return cached[0]
         try:
-            document = parse(text)
-        except GraphQLError as error:
-            raise InvalidDocument([error]) from None
-        if problems := find_problems(self._schema, document):
+            checked = self._cache[text]
+        except KeyError:
+            checked = self._cache[text] = self._check(text)
+        if operation_name not in checked.operations:
+            raise BadInput("operationName", "Name one of the query's operations as operationName.")
+        operation, cost = checked.operations[operation_name]
+        if variables:
+            _count_values(variables)
+        cost.check(variables or {})
+        return checked.document, operation
+
+    def _check(self, text: str) -> _Checked:
+        document = _parse(text)
+        measure = Measure(self._schema, document)
+        operations = {
+            node.name.value if node.name else None: (node, measure.operation(node))
+            for node in document.definitions
+            if isinstance(node, OperationDefinitionNode)
+        }
+        problems = find_problems(self._schema, document, max_errors=_MOST_PROBLEMS)
+        if problems and isinstance(problems[0], ValidationAbortedError):
+            raise TooComplex("This query takes too long to check. Repeat fewer of its fields.")
+        if problems:
             raise InvalidDocument(problems)
-        if len(text) < _CACHE_SIZE:
-            self._cache[text] = document, len(text)
-        return document
+        if len(operations) == 1:
+            [operations[None]] = list(operations.values())
+        size = 4 * len(text) + _BYTES_PER_TOKEN * document.token_count
+        return _Checked(document, operations, size)
+
+
+def _parse(text: str) -> DocumentNode:
+    if len(text) > limits.QUERY_LENGTH:
+        raise TooComplex(
+            f"Shorten the query to {limits.QUERY_LENGTH:,} characters. Send long text in variables."
+        )
+    try:
+        return parse(text, max_tokens=limits.QUERY_TOKENS, allow_empty_selection_sets=False)
+    except GraphQLError as error:
+        # The parser has one class for mistakes and for its limits on tokens and nesting.
+        if error.message.endswith(" Parsing aborted."):
+            cause = error.message.removeprefix("Syntax Error: ").removesuffix(" Parsing aborted.")
+            raise TooComplex(f"{cause} Split the query up.") from None
+        raise InvalidDocument([error]) from None
+
+
+def _count_values(variables: dict[str, Any]) -> None:
+    """Each value is checked against its type later, which a long list makes slow."""
+    values: list[Any] = [variables]
+    for value in values:
+        if isinstance(value, dict | list):
+            if len(values) + len(value) - 1 > limits.VARIABLE_VALUES:
+                raise TooComplex(f"Send at most {limits.VARIABLE_VALUES:,} values in variables.")
+            values += value.values() if isinstance(value, dict) else value

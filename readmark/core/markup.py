@@ -1,0 +1,54 @@
+"""Markdown to HTML that is safe to put in a page.
+
+Run as a program, it renders one JSON line after another for `services.markdown`.
+"""
+
+import json
+import signal
+import sys
+from collections.abc import Sequence
+
+import nh3
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from readmark.core import limits
+
+# HTML in a post stays text. The sanitiser is the second line of defence.
+_parser = MarkdownIt("gfm-like", {"html": False})
+_cleaner = nh3.Cleaner(link_rel="nofollow ugc noopener noreferrer")
+
+
+def to_html(body: str) -> str:
+    return _cleaner.clean(_parser.render(body))
+
+
+def to_bounded_html(body: str) -> str | None:
+    """None where it would be longer than a post's HTML may be."""
+    tokens = _parser.parse(body)
+    # Each use of a reference repeats its address, so a post can stand for 100 MB.
+    if _attribute_length(tokens) > limits.POST_HTML_LENGTH:
+        return None
+    html = _cleaner.clean(_parser.renderer.render(tokens, _parser.options, {}))
+    return html if len(html) <= limits.POST_HTML_LENGTH else None
+
+
+def _attribute_length(tokens: Sequence[Token]) -> int:
+    inline = (child for token in tokens for child in token.children or ())
+    return sum(len(str(value)) for child in inline for value in child.attrs.values())
+
+
+def _work() -> None:
+    # It ends with its input, which the server closes, or the system if the server is killed.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    for line in sys.stdin:
+        body, seconds = json.loads(line)
+        # The timer counts processor time, and its signal ends this process.
+        signal.setitimer(signal.ITIMER_PROF, seconds)
+        html = to_bounded_html(body)
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        print(json.dumps(html), flush=True)
+
+
+if __name__ == "__main__":
+    _work()
