@@ -30,6 +30,13 @@ async def next_migration() -> str | None:
     return text.replace("IntField(primary_key=True", "IntField(generated=False, primary_key=True")
 
 
+def write_migration() -> None:
+    path = MIGRATIONS / f"{RELEASED + 1:04}_{'changes' if RELEASED else 'initial'}.py"
+    path.unlink(missing_ok=True)
+    if text := asyncio.run(next_migration()):
+        path.write_text(text)
+
+
 def main() -> None:
     printed = f"{schema}\n"
     if "--check" in sys.argv:
@@ -39,10 +46,7 @@ def main() -> None:
             sys.exit("The migrations differ from the models. Run: make generate")
         return
     SCHEMA.write_text(printed)
-    path = MIGRATIONS / f"{RELEASED + 1:04}_{'changes' if RELEASED else 'initial'}.py"
-    path.unlink(missing_ok=True)
-    if text := asyncio.run(next_migration()):
-        path.write_text(text)
+    write_migration()
 
 
 if __name__ == "__main__":

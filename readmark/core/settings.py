@@ -84,6 +84,27 @@ class Settings(BaseSettings):
             check_url(value, schemes)
         return value
 
+    @field_validator("public_url", "smtp_url")
+    @classmethod
+    def _require_host(cls, url: str | None) -> str | None:
+        if url is not None and not urlsplit(url).hostname:
+            raise ValueError("it names no host")
+        return url
+
+    @field_validator("smtp_url")
+    @classmethod
+    def _require_public_url(cls, url: str | None, info: Any) -> str | None:
+        if url is not None and not info.data.get("public_url"):
+            raise ValueError("it needs READMARK_PUBLIC_URL too, with which links in mails start")
+        return url
+
+    @field_validator("mail_from")
+    @classmethod
+    def _check_sender(cls, sender: str | None) -> str | None:
+        if sender is not None and not (sender.isprintable() and "@" in sender):
+            raise ValueError("write one address, such as Forum <forum@example.org>")
+        return sender
+
     @field_validator("allowed_origins", "trusted_proxies", mode="before")
     @classmethod
     def _split_list(cls, value: object) -> object:
@@ -94,7 +115,7 @@ class Settings(BaseSettings):
     def _check_origins(cls, origins: tuple[str, ...]) -> tuple[str, ...]:
         for origin in origins:
             if not re.fullmatch(r"[A-Za-z][\w+.-]*://[^/*\s]+/?", origin):
-                raise ValueError(f"{origin} is not an origin such as https://app.example.org")
+                raise ValueError(f"{origin!r} is not an origin such as https://app.example.org")
         return tuple(origin.rstrip("/").lower() for origin in origins)
 
     @field_validator("log_level", mode="before")
@@ -102,7 +123,7 @@ class Settings(BaseSettings):
     def _lower(cls, value: str) -> str:
         return value.lower()
 
-    @field_validator("secret")
+    @field_validator("secret", "metrics_token")
     @classmethod
     def _check_secret(cls, secret: SecretStr | None) -> SecretStr | None:
         if secret is not None and len(secret) < _SHORTEST_SECRET:

@@ -30,7 +30,8 @@ _OUTAGES = {
 _WRITER_PRAGMAS = (
     "journal_mode=WAL",
     "synchronous=FULL",
-    "secure_delete=FAST",
+    # Erased text does not stay behind in free pages.
+    "secure_delete=ON",
     # After a large transaction, the log's file shrinks to this.
     f"journal_size_limit={64 * 2**20}",
     # There are none. Were there any, a migration that rebuilds a table would empty its children.
