@@ -1,0 +1,1 @@
+"""Imports a Stack Exchange data dump: `staging` reads all of it, then `storing` adds it."""

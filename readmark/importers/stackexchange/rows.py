@@ -1,0 +1,107 @@
+"""The rows of one of a dump's XML files, read as a stream."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import IO
+
+from lxml import etree
+
+from readmark.core import clock
+from readmark.core.errors import SetupError
+
+_NUMBER = re.compile(r"-?[0-9]{1,18}")
+_EARLIEST = 0
+_LATEST = clock.from_datetime(datetime(2100, 1, 1, tzinfo=UTC))
+_LONGEST_VALUE = 500_000
+# From this line on, libxml2 gives an element the line on which the text after it ends.
+_BIG_LINES = 65_535
+
+
+class BadDump(SetupError):
+    def __init__(self, path: Path, line: int, problem: str) -> None:
+        super().__init__(f"{path}, line {line}: {problem}. Nothing was imported.")
+
+
+@dataclass
+class Row:
+    path: Path
+    line: int
+    values: dict[str, str]
+
+    def error(self, problem: str) -> BadDump:
+        return BadDump(self.path, self.line, problem)
+
+    def text(self, name: str) -> str:
+        value = self.values.get(name, "")
+        if len(value) > _LONGEST_VALUE:
+            raise self.error(f"{name} is longer than {_LONGEST_VALUE:,} characters")
+        return value
+
+    def has(self, name: str) -> bool:
+        return bool(self.text(name).strip())
+
+    def required(self, name: str) -> str:
+        if not self.has(name):
+            raise self.error(f"this row has no {name}")
+        return self.text(name).strip()
+
+    def number(self, name: str) -> int:
+        value = self.required(name)
+        if not _NUMBER.fullmatch(value):
+            raise self.error(f"{name} is {value[:40]!r}, which is not a whole number")
+        return int(value)
+
+    def moment(self, name: str) -> int:
+        value = self.required(name)
+        try:
+            moment = clock.from_datetime(datetime.fromisoformat(value))
+        except ValueError:
+            problem = f"{name} is {value[:40]!r}, which is not a time such as 2011-10-11T19:42:20"
+            raise self.error(problem) from None
+        if not _EARLIEST <= moment < _LATEST:
+            raise self.error(f"{name} is {value[:40]!r}, which is not between 1970 and 2099")
+        return moment
+
+
+def read(path: Path, file: IO[bytes]) -> Iterator[Row]:
+    # No DTD is loaded, and an entity that is not declared is an error rather than a gap.
+    events = etree.iterparse(
+        file,
+        events=("start", "end"),
+        resolve_entities="internal",
+        remove_comments=True,
+        remove_pis=True,
+    )
+    try:
+        _, root = next(events)
+        _check_root(path, root)
+        for event, element in events:
+            if event == "start" or element is root:
+                continue
+            row = Row(path, _line_of(element), dict(element.items()))
+            if element.tag != "row" or element.getparent() is not root:
+                raise row.error(f"<{element.tag}> stands where only <row … /> may")
+            yield row
+            while element.getprevious() is not None:
+                del root[0]
+    except etree.XMLSyntaxError as error:
+        cause = re.sub(r", line \d+, column \d+$", "", " ".join(error.msg.split()))
+        problem = f"the file is cut off or is not well-formed XML ({cause})"
+        raise BadDump(path, error.lineno or 1, problem) from None
+
+
+def _check_root(path: Path, root: etree._Element) -> None:
+    line, expected = _line_of(root), path.stem.lower()
+    declarations = root.getroottree().docinfo.internalDTD
+    if declarations is not None and declarations.entities():  # type: ignore[attr-defined]
+        raise BadDump(path, line, "the DOCTYPE before this line declares entities; no dump does")
+    if root.tag != expected:
+        raise BadDump(path, line, f"it holds <{root.tag}> and should hold <{expected}>")
+
+
+def _line_of(element: etree._Element) -> int:
+    line: int = element.sourceline or 1  # type: ignore[assignment]
+    return line if line < _BIG_LINES else line - (element.tail or "").count("\n")
