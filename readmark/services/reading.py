@@ -10,7 +10,7 @@ from readmark.models.sql.pages import LOWEST
 from readmark.models.sql.posts import PostRow
 from readmark.models.tables.changes import OwnEvent
 from readmark.models.tables.reading import GuestRead, UnreadMark
-from readmark.services import content
+from readmark.services import content, notifications
 from readmark.services.flags import sql_parameters
 from readmark.services.visitor import Visitor
 from readmark.services.writing import write
@@ -80,6 +80,9 @@ async def mark_read(visitor: Visitor, texts: Sequence[str]) -> Marked:
             if marked:
                 await sql.ADVANCE_MARKS.run(marker_id=marker_id, reads=marked)
             visitor = await work.record_own(visitor, OwnEvent.TOPICS, moved)
+        reads = [(t.topic_id, t.position, t.marker_version) for t in counted.values()]
+        if await notifications.clear_read(visitor, reads) and not moved:
+            visitor = await work.record_own(visitor, OwnEvent.VIEWER)
     rejected = [text for text in texts if text not in counted]
     return Marked(visitor, rejected, {topic: states[topic].forum_id for topic in furthest})
 
@@ -120,6 +123,7 @@ async def mark_all_read(visitor: Visitor, token: str, forum_id: int | None) -> N
             floor = max(floor, visitor.runtime.horizon())
             await sql.READ_FORUMS.run(**scope, floor=floor, forums=forums)
             await sql.READ_MARKS_IN_FORUMS.run(**scope, forums=forums)
+        await notifications.clear_all(visitor, version, forum_id)
         await work.record_own(visitor, OwnEvent.RESET)
 
 

@@ -13,8 +13,9 @@ from readmark.models.sql.posts import PostRow
 from readmark.models.sql.topics import TopicRow
 from readmark.models.tables.changes import SiteEvent
 from readmark.models.tables.content import Post, State, Topic
+from readmark.models.tables.notifications import Kind
 from readmark.models.tables.reading import Ignore, Target
-from readmark.services import audit, content, permissions
+from readmark.services import audit, content, notifications, permissions, search, watching
 from readmark.services.handover import GUEST_READS_KEPT
 from readmark.services.topics import require_moderated
 from readmark.services.visitor import Visitor
@@ -43,6 +44,9 @@ async def split_topic(visitor: Visitor, post_ids: Sequence[int], title: str) -> 
         await topics.RECOUNT.run(ids=[old.id, new.id])
         for statement in sql.COPY_FOR_SPLIT:
             await statement.run(old_id=old.id, new_id=new.id, earliest=first.position)
+        await _reindex_openings(old, new.id)
+        await watching.copy_watches(old.id, new.id)
+        await notifications.tell_author(work, visitor, first.id, Kind.MOVED)
         await audit.log(visitor, "splitTopic", f"{len(posts)} posts", topic=old)
         await work.announce(_regrouped(old), _regrouped(old._replace(id=new.id)))
     return int(new.id)
@@ -66,9 +70,18 @@ async def merge_topics(visitor: Visitor, topic_id: int, into_topic_id: int) -> i
         await Topic.filter(id=source.id).update(state=State.MERGED, merged_into_id=target.id)
         await Topic.filter(id=target.id).update(revision=F("revision") + 1)
         await topics.RECOUNT.run(ids=[target.id])
+        await search.reindex([source.opening_post_id, target.opening_post_id])
+        await watching.move_watches(source.id, target.id)
+        await notifications.tell_author(work, visitor, source.opening_post_id, Kind.MOVED)
         await audit.log(visitor, "mergeTopics", f"{source.post_count} posts", topic=target)
         await work.announce(_regrouped(source), _regrouped(target))
     return target.id
+
+
+async def _reindex_openings(old: TopicRow, new_id: int) -> None:
+    """A title is found through the post that opens its topic."""
+    both = await content.topics_by_id([old.id, new_id])
+    await search.reindex([topic.opening_post_id for topic in both.values() if topic])
 
 
 def _regrouped(topic: TopicRow) -> Change:
