@@ -13,6 +13,7 @@ from readmark.core.settings import Settings
 from readmark.core.signing import Signer
 from readmark.live import redis
 from readmark.live.bus import Bus
+from readmark.live.deliveries import DeliveryQueue, MemoryQueue, RedisQueue
 from readmark.models import database
 from readmark.models.migrate import migrate
 from readmark.models.tables.site import Site
@@ -28,6 +29,7 @@ class Runtime:
     redis: Redis | None
     bus: Bus
     limiter: RateLimiter
+    deliveries: DeliveryQueue
     trees: TreeCache = field(default_factory=TreeCache)
     counts: CountCache = field(default_factory=CountCache)
     meter: Meter = field(default_factory=Meter)
@@ -49,4 +51,11 @@ async def open_runtime(settings: Settings) -> AsyncIterator[Runtime]:
         if client is not None:
             stack.push_async_callback(client.aclose)
         secret = settings.secret.get_secret_value() if settings.secret else site.secret
-        yield Runtime(settings, Signer(secret), client, Bus(client), RateLimiter(settings, client))
+        yield Runtime(
+            settings=settings,
+            signer=Signer(secret),
+            redis=client,
+            bus=Bus(client),
+            limiter=RateLimiter(settings, client),
+            deliveries=MemoryQueue() if client is None else RedisQueue(client),
+        )

@@ -50,6 +50,15 @@ class Migration(migrations.Migration):
             bases=['Model'],
         ),
         ops.CreateModel(
+            name='Conversation',
+            fields=[
+                ('id', fields.BigIntField(generated=False, primary_key=True, unique=True, db_index=True)),
+                ('last_position', fields.BigIntField()),
+            ],
+            options={'table': 'conversation', 'app': 'readmark', 'pk_attr': 'id'},
+            bases=['Model'],
+        ),
+        ops.CreateModel(
             name='Decision',
             fields=[
                 ('id', fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
@@ -60,6 +69,17 @@ class Migration(migrations.Migration):
                 ('version', fields.BigIntField()),
             ],
             options={'table': 'decision', 'app': 'readmark', 'pk_attr': 'id'},
+            bases=['Model'],
+        ),
+        ops.CreateModel(
+            name='DeliveryRange',
+            fields=[
+                ('id', fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                ('participant_id', fields.BigIntField()),
+                ('through', fields.BigIntField()),
+                ('delivered_at', fields.BigIntField()),
+            ],
+            options={'table': 'delivery_range', 'app': 'readmark', 'unique_together': [('participant_id', 'through')], 'indexes': [Index(fields=['participant_id', 'delivered_at'])], 'pk_attr': 'id'},
             bases=['Model'],
         ),
         ops.CreateModel(
@@ -195,14 +215,34 @@ class Migration(migrations.Migration):
             bases=['Model'],
         ),
         ops.CreateModel(
-            name='Participant',
+            name='Message',
             fields=[
                 ('id', fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
                 ('conversation_id', fields.BigIntField()),
-                ('member_id', fields.BigIntField(db_index=True)),
-                ('left_at', fields.BigIntField(null=True)),
+                ('position', fields.BigIntField()),
+                ('author_id', fields.BigIntField()),
+                ('is_deleted', fields.BooleanField(default=False, db_default=False)),
+                ('client_key', fields.CharField(null=True, max_length=200)),
+                ('body', fields.TextField(unique=False)),
+                ('body_html', fields.TextField(unique=False)),
             ],
-            options={'table': 'participant', 'app': 'readmark', 'unique_together': [('conversation_id', 'member_id')], 'pk_attr': 'id'},
+            options={'table': 'message', 'app': 'readmark', 'unique_together': [('author_id', 'client_key')], 'indexes': [Index(fields=['conversation_id', 'position', 'author_id', 'is_deleted'])], 'pk_attr': 'id'},
+            bases=['Model'],
+        ),
+        ops.CreateModel(
+            name='Participant',
+            fields=[
+                ('id', fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                ('conversation_id', fields.BigIntField(db_index=True)),
+                ('member_id', fields.BigIntField()),
+                ('joined_at', fields.BigIntField()),
+                ('left_at', fields.BigIntField(null=True)),
+                ('joined_after', fields.BigIntField()),
+                ('left_after', fields.BigIntField(null=True)),
+                ('read_through', fields.BigIntField()),
+                ('ban_ends_at', fields.BigIntField(null=True, db_index=True)),
+            ],
+            options={'table': 'participant', 'app': 'readmark', 'indexes': [Index(fields=['member_id', 'conversation_id'])], 'pk_attr': 'id'},
             bases=['Model'],
         ),
         ops.CreateModel(
@@ -246,6 +286,18 @@ class Migration(migrations.Migration):
                 ('position', fields.BigIntField(db_index=True)),
             ],
             options={'table': 'read_cursor', 'app': 'readmark', 'unique_together': [('marker_id', 'topic_id')], 'pk_attr': 'id'},
+            bases=['Model'],
+        ),
+        ops.CreateModel(
+            name='ReadRange',
+            fields=[
+                ('id', fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                ('participant_id', fields.BigIntField()),
+                ('starts_after', fields.BigIntField()),
+                ('through', fields.BigIntField()),
+                ('read_at', fields.BigIntField()),
+            ],
+            options={'table': 'read_range', 'app': 'readmark', 'unique_together': [('participant_id', 'through')], 'pk_attr': 'id'},
             bases=['Model'],
         ),
         ops.CreateModel(

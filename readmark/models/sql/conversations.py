@@ -1,0 +1,117 @@
+from typing import NamedTuple
+
+from readmark.models.database import Sql
+from readmark.models.tables.reading import Target
+
+
+class Seat(NamedTuple):
+    """A conversation as one of its present participants has it."""
+
+    participant_id: int
+    conversation_id: int
+    joined_after: int
+    read_through: int
+    # Its latest message, or their joining while they have seen none.
+    active_at: int
+
+    @property
+    def place_in_inbox(self) -> tuple[int, int]:
+        return self.active_at, self.conversation_id
+
+
+class MessageRow(NamedTuple):
+    id: int
+    conversation_id: int
+    position: int
+    author_id: int
+    is_deleted: bool
+    body: str
+    body_html: str
+
+
+_ACTIVE_AT = "CASE WHEN c.last_position > p.joined_after THEN c.last_position ELSE p.joined_at END"
+_SEAT = f"p.id, p.conversation_id, p.joined_after, p.read_through, {_ACTIVE_AT}"
+_MESSAGE = ", ".join(f"m.{column}" for column in MessageRow._fields)
+
+LOCK = Sql("SELECT id, last_position FROM conversation WHERE id IN :ids ORDER BY id FOR UPDATE")
+
+TAKE_POSITION = Sql("""
+    UPDATE conversation SET last_position = GREATEST(last_position + 1, :now)
+    WHERE id = :id RETURNING last_position""")
+
+_ASKED_SEATS = """
+    ROWS(:asked AS number, member_id, conversation_id) v JOIN participant p
+        ON p.member_id = v.member_id AND p.conversation_id = v.conversation_id
+        AND p.left_at IS NULL"""
+
+SEATS = Sql(f"""
+    SELECT v.number, {_SEAT} FROM {_ASKED_SEATS} JOIN conversation c ON c.id = p.conversation_id""")
+
+INBOX = Sql(f"""
+    SELECT {_SEAT} FROM participant p JOIN conversation c ON c.id = p.conversation_id
+    WHERE p.member_id = :member_id AND p.left_at IS NULL
+      AND ({_ACTIVE_AT}, c.id) < (:below, :below_id)
+    ORDER BY {_ACTIVE_AT} DESC, c.id DESC LIMIT :size""")
+
+PARTICIPANTS = Sql("""
+    SELECT p.conversation_id, a.id, a.name, a.kind
+    FROM participant p JOIN author a ON a.id = p.member_id
+    WHERE p.conversation_id IN :ids AND p.left_at IS NULL ORDER BY p.id""")
+
+JOIN = Sql("""
+    INSERT INTO participant
+        (conversation_id, member_id, joined_at, joined_after, read_through, ban_ends_at)
+    SELECT c.id, a.id, CAST(:now AS BIGINT), c.last_position, c.last_position,
+        CASE WHEN a.banned_until > :now THEN a.banned_until END
+    FROM conversation c CROSS JOIN author a WHERE c.id = :id AND a.id IN :member_ids
+    ORDER BY a.id""")
+
+IGNORING = Sql(f"""
+    SELECT mb.id FROM member mb JOIN ignored i ON i.marker_id = mb.marker_id
+    WHERE mb.id IN :member_ids AND i.kind = {Target.AUTHOR} AND i.target_id = :author_id""")
+
+NOTE_BAN = Sql("""
+    UPDATE participant SET ban_ends_at = (
+        SELECT banned_until FROM author WHERE id = :member_id AND banned_until > :now)
+    WHERE member_id = :member_id AND left_at IS NULL RETURNING conversation_id""")
+
+END_BANS = Sql("""
+    UPDATE participant SET ban_ends_at = NULL WHERE id IN (
+        SELECT id FROM participant WHERE ban_ends_at <= :now FOR UPDATE SKIP LOCKED)
+    RETURNING conversation_id""")
+
+_UNREAD = f"""(
+    SELECT count(*) FROM message m
+    WHERE m.conversation_id = p.conversation_id AND m.position > p.read_through
+      AND m.author_id <> p.member_id AND NOT m.is_deleted AND m.author_id NOT IN (
+        SELECT i.target_id FROM member mb JOIN ignored i ON i.marker_id = mb.marker_id
+        WHERE mb.id = p.member_id AND i.kind = {Target.AUTHOR}))"""
+
+UNREAD_IN_CONVERSATIONS = Sql(f"SELECT v.number, {_UNREAD} FROM {_ASKED_SEATS}")
+
+UNREAD_OF_MEMBERS = Sql(f"""
+    SELECT p.member_id, {_UNREAD} FROM participant p JOIN conversation c ON c.id = p.conversation_id
+    WHERE p.member_id IN :member_ids AND p.left_at IS NULL AND c.last_position > p.read_through""")
+
+MESSAGES_BY_ID = Sql(f"SELECT {_MESSAGE} FROM message m WHERE m.id IN :ids")
+
+MESSAGE_BY_CLIENT_KEY = Sql(f"""
+    SELECT {_MESSAGE} FROM message m
+    WHERE m.author_id = :author_id AND m.client_key = :client_key""")
+
+
+def _message_pages(direction: str) -> Sql:
+    """Unlike `Pages`, it takes bounds for each page, since participants join at different times."""
+    order = f"ORDER BY m.position {direction}"
+    select = f"""
+        SELECT v.number, {_MESSAGE} FROM ROWS(:asked AS number, conversation_id, low, high) v"""
+    nearest = f"""
+        FROM message m WHERE m.conversation_id = v.conversation_id
+          AND m.position > v.low AND m.position < v.high {order} LIMIT :size"""
+    return Sql(
+        f"{select} CROSS JOIN LATERAL (SELECT * {nearest}) m {order}",
+        sqlite=f"{select} CROSS JOIN message m ON m.id IN (SELECT m.id {nearest}) {order}",
+    )
+
+
+EARLIEST_MESSAGES, LATEST_MESSAGES = _message_pages("ASC"), _message_pages("DESC")

@@ -1,0 +1,1 @@
+"""Private conversations and their receipts."""

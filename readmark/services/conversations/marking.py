@@ -1,0 +1,141 @@
+"""Reporting messages as delivered and as read."""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
+
+from readmark.core import clock
+from readmark.core.errors import BadInput
+from readmark.live.deliveries import Delivery
+from readmark.models.sql import conversations
+from readmark.models.sql import receipts as sql
+from readmark.models.sql.conversations import MessageRow
+from readmark.models.tables.changes import OwnEvent
+from readmark.services.conversations import privacy
+from readmark.services.conversations.members import changes_to
+from readmark.services.conversations.privacy import Read
+from readmark.services.reading import check_token_count
+from readmark.services.runtime import Runtime
+from readmark.services.visitor import Visitor
+from readmark.services.writing import write
+
+_CLOCK_TOLERANCE_SECONDS = 30
+
+
+class Marked(NamedTuple):
+    visitor: Visitor
+    rejected: list[str]
+    # Those of the tokens that counted.
+    conversation_ids: tuple[int, ...] = ()
+
+
+class _Reach(NamedTuple):
+    """A token that counts, and where its owner stands in that conversation."""
+
+    conversation_id: int
+    position: int
+    participant_id: int
+    read_through: int
+    receipts_since: int | None
+
+
+def token_for(visitor: Visitor, message: MessageRow) -> str:
+    return visitor.runtime.signer.sign(
+        "message", visitor.marker_id, message.conversation_id, message.position
+    )
+
+
+def check_read_time(claimed: int | None) -> int:
+    """The time to store, which never lies in the future."""
+    now = clock.now()
+    if claimed is not None and claimed > now + _CLOCK_TOLERANCE_SECONDS * clock.SECOND:
+        server_time = clock.to_datetime(now).isoformat()
+        raise BadInput(
+            "readAt",
+            f"readAt is more than {_CLOCK_TOLERANCE_SECONDS} seconds ahead of the server's time, "
+            f"{server_time}. Correct it, or leave it out.",
+            serverTime=server_time,
+        )
+    return now if claimed is None else min(claimed, now)
+
+
+async def mark_read(visitor: Visitor, texts: Sequence[str], read_at: int) -> Marked:
+    tokens = _verified(visitor, texts)
+    if not tokens:
+        return Marked(visitor, list(texts))
+    async with write(visitor.runtime) as work:
+        await conversations.LOCK.run(ids=[token[0] for token in tokens.values()])
+        # This lock also keeps allowReadReceipts as it is until the commit.
+        await work.lock_marker(visitor)
+        furthest, rejected = await _sort_out(visitor, texts, tokens)
+        if moved := [reach for reach in furthest.values() if reach.position > reach.read_through]:
+            await sql.ADVANCE.run(reads=[(reach.participant_id, reach.position) for reach in moved])
+            shown_in = await _store_receipts(moved, read_at)
+            visitor = await work.record_own(
+                visitor, OwnEvent.CONVERSATIONS, [reach.conversation_id for reach in moved]
+            )
+            if shown_in:
+                await work.announce(*changes_to(shown_in))
+    return Marked(visitor, rejected, tuple(furthest))
+
+
+async def mark_delivered(visitor: Visitor, texts: Sequence[str]) -> Marked:
+    check_token_count(texts)
+    tokens, now = _verified(visitor, texts), clock.now()
+    if not tokens:
+        return Marked(visitor, list(texts))
+    furthest, rejected = await _sort_out(visitor, texts, tokens)
+    deliveries = [
+        Delivery(reach.conversation_id, reach.participant_id, reach.position, now)
+        for reach in furthest.values()
+    ]
+    if deliveries and not await visitor.runtime.deliveries.offer(deliveries):
+        await store_deliveries(visitor.runtime, deliveries)
+    return Marked(visitor, rejected, tuple(furthest))
+
+
+async def store_deliveries(runtime: Runtime, deliveries: Collection[Delivery]) -> None:
+    """Their order does not matter, and a repeat changes nothing."""
+    async with write(runtime) as work:
+        await conversations.LOCK.run(ids=[delivery.conversation_id for delivery in deliveries])
+        if changed := await _add_deliveries(deliveries):
+            await work.announce(*changes_to(changed))
+
+
+def _verified(visitor: Visitor, texts: Iterable[str]) -> dict[str, tuple[int, ...]]:
+    if visitor.member_id is None:
+        return {}
+    verify = visitor.runtime.signer.verify
+    return {text: token for text in texts if (token := verify("message", visitor.marker_id, text))}
+
+
+async def _sort_out(
+    visitor: Visitor, texts: Sequence[str], tokens: dict[str, tuple[int, ...]]
+) -> tuple[dict[int, _Reach], list[str]]:
+    """The furthest token that counts in each conversation, and the texts that do not count."""
+    rows = await sql.WITHIN_REACH.rows(member_id=visitor.member_id, tokens=list(tokens.values()))
+    reaches = sorted(map(_Reach._make, rows))
+    counted = {(reach.conversation_id, reach.position) for reach in reaches}
+    rejected = [text for text in texts if tokens.get(text) not in counted]
+    return {reach.conversation_id: reach for reach in reaches}, rejected
+
+
+async def _store_receipts(moved: Iterable[_Reach], read_at: int) -> list[int]:
+    """Returns the conversations in which others get to see something."""
+    reads, deliveries = [], []
+    for conversation_id, position, participant_id, read_through, receipts_since in moved:
+        if shown := privacy.visible_part(Read(read_through, position, read_at), receipts_since):
+            reads.append((participant_id, *shown))
+            deliveries.append(Delivery(conversation_id, participant_id, position, shown.read_at))
+    if reads:
+        await sql.ADD_READS.run(reads=reads)
+        await _add_deliveries(deliveries)
+    return [delivery.conversation_id for delivery in deliveries]
+
+
+async def _add_deliveries(deliveries: Collection[Delivery]) -> list[int]:
+    """Returns the conversations in which they told something new."""
+    rows = list(map(tuple, deliveries))
+    changed = set(await sql.ADD_DELIVERIES.column(deliveries=rows))
+    if changed:
+        await sql.DROP_OVERTAKEN_DELIVERIES.run(deliveries=rows)
+    return [each.conversation_id for each in deliveries if each.participant_id in changed]
