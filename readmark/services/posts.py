@@ -96,6 +96,8 @@ async def restore_post(visitor: Visitor, post_id: int) -> PostRow:
         if post.opens_topic:
             await Topic.filter(id=post.topic_id).update(state=state, deleted_at=None)
         await topics.RECOUNT.run(ids=[post.topic_id])
+        # After a split it may be older than the opening post, whose place it then takes.
+        await search.reindex([post.id, post.opening_post_id])
         if post.author_id != visitor.author_id:
             await audit.log(visitor, "restorePost", post=post)
             await tell_author(work, visitor, post.id, Kind.RESTORED)

@@ -17,7 +17,8 @@ from readmark.models.sql import search as sql
 from readmark.models.sql.pages import HIGHEST, Window
 from readmark.models.sql.posts import PostRow
 from readmark.models.sql.search import Match
-from readmark.services import post_text
+from readmark.models.sql.topics import TopicRow
+from readmark.services import content, post_text
 from readmark.services.rate_limits import Action
 from readmark.services.visitor import Visitor
 
@@ -50,6 +51,13 @@ async def reindex(post_ids: Iterable[int]) -> None:
         else:
             entries = await asyncio.to_thread(_entries, sources)
         await sql.STORE.run(entries=entries)
+
+
+async def reindex_titles(*before: TopicRow, new_id: int | None = None) -> None:
+    """For topics that may now have another opening post. Takes them as they were before."""
+    ids = [topic.id for topic in before] + ([new_id] if new_id else [])
+    now = (await content.topics_by_id(ids)).values()
+    await reindex(topic.opening_post_id for topic in (*before, *now) if topic)
 
 
 def _entries(sources: Sequence[Row]) -> list[tuple[int, str]]:
