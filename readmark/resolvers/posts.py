@@ -1,7 +1,5 @@
 import strawberry
 
-from readmark.core import limits
-from readmark.core.text import check_storable
 from readmark.gql.context import Info
 from readmark.gql.fields import about, mutation, query
 from readmark.gql.ids import number_of
@@ -44,8 +42,7 @@ class EditPostInput:
 
 @query("The HTML that a post with this Markdown would have.")
 async def preview(info: Info, body: str) -> str:
-    await info.context.visitor()
-    return await markdown.render(check_storable("body", body, limits.POST_LENGTH))
+    return await markdown.preview(await info.context.visitor(), body)
 
 
 @mutation("Returns the topic's opening post.")

@@ -79,7 +79,7 @@ async def _post_once(
     if earlier := await _posted_with_key(visitor, draft):
         return earlier
     await visitor.spend(Action.POST)
-    body_html = await markdown.render(draft.body)
+    body_html = await markdown.render(draft.body, visitor.client.address)
     try:
         async with write(visitor.runtime) as work:
             # A ban or a change of access may have come since the request began, but not from here.

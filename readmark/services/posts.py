@@ -21,7 +21,7 @@ from readmark.services.writing import Change, write
 async def edit_post(visitor: Visitor, post_id: int, body: str) -> PostRow:
     check_text("body", body, limits.POST_LENGTH)
     await _spend_unless_moderator(visitor)
-    body_html = await markdown.render(body)
+    body_html = await markdown.render(body, visitor.client.address)
     async with write(visitor.runtime) as work:
         # A ban or an erasure may have come while the text was being rendered.
         visitor = await refresh(visitor)
