@@ -1,9 +1,21 @@
 """Turns the text of a request into a checked document, once for each text."""
 
+import re
+from array import array
+from bisect import bisect_right
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from cachetools import LRUCache
-from graphql import DocumentNode, GraphQLError, GraphQLSchema, OperationDefinitionNode, parse
+from graphql import (
+    DocumentNode,
+    GraphQLError,
+    GraphQLSchema,
+    OperationDefinitionNode,
+    Source,
+    SourceLocation,
+    parse,
+)
 from graphql import validate as find_problems
 from graphql.validation.rules import overlapping_fields_can_be_merged as overlap_rule
 from graphql.validation.validate import ValidationAbortedError
@@ -23,6 +35,18 @@ _MOST_PROBLEMS = 10
 class InvalidDocument(Exception):
     def __init__(self, errors: list[GraphQLError]) -> None:
         self.errors = errors
+
+
+class _Source(Source):
+    """The stock one counts the lines anew for each error, which many of both make slow."""
+
+    def get_location(self, position: int) -> SourceLocation:
+        line = bisect_right(self._line_starts, position)
+        return SourceLocation(line, position + 1 - self._line_starts[line - 1])
+
+    @cached_property
+    def _line_starts(self) -> "array[int]":
+        return array("I", [0, *(end.end() for end in re.finditer(r"\r\n|[\n\r]", self.body))])
 
 
 class _Checked(NamedTuple):
@@ -78,7 +102,9 @@ def _parse(text: str) -> DocumentNode:
             f"Shorten the query to {limits.QUERY_LENGTH:,} characters. Send long text in variables."
         )
     try:
-        return parse(text, max_tokens=limits.QUERY_TOKENS, allow_empty_selection_sets=False)
+        return parse(
+            _Source(text), max_tokens=limits.QUERY_TOKENS, allow_empty_selection_sets=False
+        )
     except GraphQLError as error:
         # The parser has one class for mistakes and for its limits on tokens and nesting.
         if error.message.endswith(" Parsing aborted."):

@@ -10,7 +10,7 @@ from readmark.models.sql.posts import PostRow
 from readmark.models.tables.changes import SiteEvent
 from readmark.models.tables.content import Forum, State
 from readmark.models.tables.people import Author, AuthorKind, Member
-from readmark.services import accounts, markdown, names, posts, sessions
+from readmark.services import accounts, markdown, names, notifications, posts, search, sessions
 from readmark.services.identify import first_visit
 from readmark.services.visitor import Visitor
 from readmark.services.writing import Change, write
@@ -31,6 +31,7 @@ async def erase(visitor: Visitor, password: str) -> Visitor:
         changes = [*await _leave_queues(member.id), *await _stop_moderating(member.id)]
         await _scrub(member)
         changes += await _delete_posts(member.id)
+        await search.reindex(await sql.POST_IDS.column(id=member.id))
         if changes:
             await work.announce(*set(changes))
     return await first_visit(visitor.runtime, visitor.client)
@@ -64,6 +65,7 @@ async def _scrub(member: Member) -> None:
     for statement in sql.SCRUB:
         await statement.run(id=member.id, marker_id=member.marker_id, text=ERASED_TEXT, html=html)
     await markers.forget_reads([member.marker_id])
+    await notifications.forget(member.id)
     await Author.filter(id=member.id).update(
         name=names.ERASED_MEMBER, kind=AuthorKind.ERASED, created_at=0, ban_reason=None
     )

@@ -5,7 +5,7 @@ from typing import Any
 from readmark.models.database import Mode, transaction
 from readmark.models.sql import export as sql
 from readmark.models.tables.people import Author, Member
-from readmark.services import credentials
+from readmark.services import credentials, watching
 from readmark.services.rate_limits import Action
 from readmark.services.visitor import Visitor
 
@@ -37,4 +37,6 @@ async def export(visitor: Visitor) -> dict[str, Record | list[Record]]:
                 id=member.id, marker_id=member.marker_id, readable=list(visitor.access.readable)
             )
             data[name] = list(map(dict, rows))
+        watched = await watching.watched_topic_ids(member.id)
+        data["watches"] = [{"topic_id": topic_id} for topic_id in watched]
     return data

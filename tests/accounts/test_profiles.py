@@ -113,3 +113,20 @@ async def test_a_name_that_grows_when_normalised_is_only_unknown(site, ada):
     assert await named(ada, "\ufdfa" * 200) is None
     assert (await failure(site.log_in("\ufdfa" * 200))).code == "UNAUTHENTICATED"
     assert await site.member("\ufdfa" * 40)
+
+
+async def test_a_guest_gives_way_to_a_member_who_takes_their_name(site, forum):
+    guest, future_member = await site.guest(), await site.guest()
+    await guest.create_topic(forum, guestName="ADA")
+    await future_member.create_topic(forum, guestName="Ada")
+    await future_member.register("Ada")
+    await guest.create_topic(forum)
+    assert await guest.node("Author", guest.id, "name") == {"name": "ADA (guest)"}
+    assert await guest.node("Author", future_member.id, "name") == {"name": "Ada"}
+
+
+async def test_a_ban_hides_a_profile_and_its_name_from_suggestions(admin, ada):
+    await ada.mutate("updateProfile", about="Buy now")
+    await admin.mutate("banAuthor", authorId=ada.id)
+    assert await named(admin, "Ada", "about") == {"about": ""}
+    assert await suggested(admin, "Ad") == ["Admin"]

@@ -22,6 +22,8 @@ SCRUB = [
     )
 ]
 
+POST_IDS = Sql(_OWN_POSTS)
+
 UNDELETED_POSTS = Sql(f"{posts.SELECT} WHERE p.author_id = :id AND p.state <> {State.DELETED}")
 
 SHARED_TOPICS = Sql("""
