@@ -20,7 +20,7 @@ class _MessageDraftInput:
 
 @strawberry.input
 class StartConversationInput(_MessageDraftInput):
-    author_ids: list[strawberry.ID] = about(f"1 to {members.MOST_PARTICIPANTS - 1} other members.")
+    author_ids: list[strawberry.ID] = about(f"1 to {limits.PARTICIPANTS - 1} other members.")
 
 
 @strawberry.input

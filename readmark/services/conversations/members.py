@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
-from readmark.core import clock
+from readmark.core import clock, limits
 from readmark.core.errors import BadInput, Forbidden, NotFound
 from readmark.models.sql import conversations as sql
 from readmark.models.sql import receipts
@@ -16,7 +16,6 @@ from readmark.services.runtime import Runtime
 from readmark.services.visitor import Visitor
 from readmark.services.writing import Change, write
 
-MOST_PARTICIPANTS = 100
 BLANKED = {"is_deleted": True, "body": "", "body_html": ""}
 
 
@@ -29,9 +28,9 @@ def changes_to(conversation_ids: Iterable[int], author_id: int = 0) -> list[Chan
 
 
 def check_size(field: str, participant_count: int) -> None:
-    if participant_count > MOST_PARTICIPANTS:
+    if participant_count > limits.PARTICIPANTS:
         raise BadInput(
-            field, f"A conversation holds at most {MOST_PARTICIPANTS} members, including you."
+            field, f"A conversation holds at most {limits.PARTICIPANTS} members, including you."
         )
 
 

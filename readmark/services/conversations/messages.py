@@ -74,7 +74,7 @@ async def _send_once(
     if earlier := await _sent_with_key(visitor, client_key):
         return earlier
     await visitor.spend(Action.MESSAGE)
-    body_html = await markdown.render(body)
+    body_html = await markdown.render(body, visitor.client.address)
     try:
         async with write(visitor.runtime) as work:
             # It fails if a ban has come since the request began. None can come from here on.
