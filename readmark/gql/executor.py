@@ -4,35 +4,56 @@ The stock executor spends most of a page on bookkeeping for each field of each o
 depend on their object alone, so here each is read for a whole list of objects at once, and a batch
 that loads them is awaited once. On any error the stock executor does the selection over, so errors
 come out as they would without this.
+
+It also ends a response that grows past its limit, which no look at the query alone can foresee.
 """
 
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable
 from functools import cache
 from itertools import islice
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from graphql import GraphQLField, GraphQLLeafType, GraphQLList, GraphQLNonNull, GraphQLObjectType
-from graphql import is_leaf_type as is_leaf
+from cachetools import LRUCache
+from graphql import GraphQLList, GraphQLNonNull, GraphQLObjectType, GraphQLString, is_leaf_type
 from graphql.execution.collect_fields import FieldDetailsList
 from strawberry.schema.schema import StrawberryGraphQLCoreExecutionContext as StockExecutor
 
+from readmark.core import limits
+from readmark.core.errors import TooComplex
 from readmark.services.loading import Pending, each
+
+Reader = Callable[[Any], Any]
+
+# What a value counts towards the size of a response, besides its text.
+_VALUE_SIZE = 32
 
 
 class _Shape(NamedTuple):
-    """How to complete values: exactly one of the last three is set."""
+    """How to complete values: a leaf has `coerce`, a list `item`, and an object the rest."""
 
     is_required: bool
-    coerce: Callable[[Any], Any] | None = None
+    coerce: Reader | None = None
+    is_text: bool = False
     item: "_Shape | None" = None
-    fields: "dict[str, tuple[Callable[[Any], Any], _Shape]] | None" = None
+    keys: tuple[str, ...] = ()
+    readers: tuple[Reader, ...] = ()
+    columns: "tuple[_Shape, ...]" = ()
+
+
+# For each operation and its switches: its shapes by field nodes, and what keeps those nodes alive.
+_plans: LRUCache[object, tuple[dict[tuple[int, ...], _Shape | None], object]] = LRUCache(200)
 
 
 class ColumnExecutor(StockExecutor):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self._shapes: dict[tuple[int, ...], _Shape | None] = {}
+        # Only @skip and @include let a variable change a selection.
+        switches = [pair for pair in self.variable_values.coerced.items() if type(pair[1]) is bool]
+        plan = {}, (self.operation, self.fragments)  # type: ignore[var-annotated]
+        self._shapes = _plans.setdefault((id(self.operation), *switches), plan)[0]
+        # Each event of a subscription runs on a copy of this, so it starts from nothing too.
+        self._size = 0
 
     def complete_value(
         self,
@@ -50,44 +71,91 @@ class ColumnExecutor(StockExecutor):
                 self._shapes[key] = self._shape(return_type, field_details_list)
             if shape := self._shapes[key]:
                 return self._by_columns(shape, result, arguments)
+        if not isinstance(return_type, GraphQLNonNull):
+            self._grow(_VALUE_SIZE + (len(result) if type(result) is str else 0))
         return super().complete_value(*arguments)
+
+    def _grow(self, size: int) -> None:
+        self._size += size
+        if self._size > limits.RESPONSE_SIZE:
+            raise TooComplex(f"The response is over {limits.RESPONSE_SIZE:,} bytes. Ask for less.")
 
     async def _by_columns(self, shape: _Shape, result: Any, arguments: tuple[Any, ...]) -> Any:
         try:
-            return (await _complete(shape, [result]))[0]
+            return (await self._complete(shape, [result]))[0]
         except Exception:
+            self._grow(0)
             # Whatever lies below and has no error still takes the short cut.
             completed = super().complete_value(*arguments)
         return await completed if self.is_awaitable(completed) else completed
 
+    async def _complete(self, shape: _Shape, values: list[Any]) -> list[Any]:
+        present = [value for value in values if value is not None]
+        if len(present) < len(values):
+            if shape.is_required:
+                raise TypeError("A required value is missing.")
+            completed = iter(await self._complete(shape, present))
+            return [None if value is None else next(completed) for value in values]
+        if not values:
+            return values
+        if shape.coerce:
+            return self._leaves(shape, values)
+        if shape.item:
+            self._grow(_VALUE_SIZE * sum(map(len, values)))
+            flat = [item for value in values for item in value]
+            items = iter(await self._complete(shape.item, flat))
+            return [list(islice(items, len(value))) for value in values]
+        self._grow(_VALUE_SIZE * len(values) * len(shape.keys))
+        # Every column asks for what it needs before any waits, so that their batches run together.
+        columns = [list(map(read, values)) for read in shape.readers]
+        for number, column_shape in enumerate(shape.columns):
+            column = columns[number]
+            if Pending in map(type, column):
+                column = await each(column)  # type: ignore[misc]
+            # Coercing None fails, as it should for a required leaf.
+            if column_shape.coerce and column_shape.is_required:
+                columns[number] = self._leaves(column_shape, column)
+            else:
+                columns[number] = await self._complete(column_shape, column)
+        keys = shape.keys
+        return [dict(zip(keys, row, strict=False)) for row in zip(*columns, strict=True)]
+
+    def _leaves(self, shape: _Shape, values: list[Any]) -> list[Any]:
+        coerced = list(map(shape.coerce, values))  # type: ignore[arg-type]
+        if shape.is_text:
+            self._grow(sum(map(len, coerced)))
+        return coerced
+
     def _shape(self, type_: Any, details: FieldDetailsList) -> _Shape | None:
         is_required = isinstance(type_, GraphQLNonNull)
         type_ = type_.of_type if is_required else type_
-        if is_leaf(type_):
-            leaf: GraphQLLeafType = type_
-            return _Shape(is_required, coerce=leaf.coerce_output_value)
+        if is_leaf_type(type_):
+            return _Shape(is_required, type_.coerce_output_value, is_text=type_ is GraphQLString)
         if isinstance(type_, GraphQLList):
             item = self._shape(type_.of_type, details)
             return item and _Shape(is_required, item=item)
         if not isinstance(type_, GraphQLObjectType):
             return None
-        fields = {}
-        for key, selected in self.collect_subfields(type_, details).grouped_field_set.items():
+        selection = self.collect_subfields(type_, details).grouped_field_set
+        readers, columns = [], []
+        for selected in selection.values():
             name = selected[0].node.name.value
-            read = _reader(type_, name)
-            shape = read and self._shape(self.schema.get_field(type_, name).type, selected)  # type: ignore[union-attr]
-            if read is None or shape is None:
+            read, field = _reader(type_, name), self.schema.get_field(type_, name)
+            if not (read and field and (column := self._shape(field.type, selected))):
                 return None
-            fields[key] = read, shape
-        return _Shape(is_required, fields=fields) if fields else None
+            readers.append(read)
+            columns.append(column)
+        if not selection:
+            return None
+        return _Shape(is_required, keys=(*selection,), readers=(*readers,), columns=(*columns,))
 
 
 @cache
-def _reader(type_: GraphQLObjectType, name: str) -> Callable[[Any], Any] | None:
+def _reader(type_: GraphQLObjectType, name: str) -> Reader | None:
     """A function from an object to the field's value, where the field needs nothing else."""
     if name == "__typename":
         return lambda _object: type_.name
-    declared: GraphQLField | None = type_.fields.get(name)
+    declared = type_.fields.get(name)
     field = declared and declared.extensions.get("strawberry-definition")
     if not field or field.arguments or field.is_async:
         return None
@@ -95,38 +163,5 @@ def _reader(type_: GraphQLObjectType, name: str) -> Callable[[Any], Any] | None:
         return attrgetter(field.python_name)
     if list(field.base_resolver.signature.parameters) not in (["self"], ["root"]):
         return None
-    function: Callable[[Any], Any] = field.base_resolver.wrapped_func
+    function: Reader = field.base_resolver.wrapped_func
     return function
-
-
-def _complete(shape: _Shape, values: list[Any]) -> Coroutine[Any, Any, list[Any]]:
-    return _complete_present(shape, values) if shape.is_required else _with_nulls(shape, values)
-
-
-async def _with_nulls(shape: _Shape, values: list[Any]) -> list[Any]:
-    completed = iter(await _complete_present(shape, [v for v in values if v is not None]))
-    return [None if value is None else next(completed) for value in values]
-
-
-async def _complete_present(shape: _Shape, values: list[Any]) -> list[Any]:
-    if not values:
-        return values
-    if shape.coerce:
-        return list(map(shape.coerce, values))
-    if shape.item:
-        items = iter(await _complete(shape.item, [item for value in values for item in value]))
-        return [list(islice(items, len(value))) for value in values]
-    if any(value is None for value in values):
-        raise TypeError("A required object is missing.")
-    assert shape.fields
-    # Every column asks for what it needs before any waits, so that their batches run together.
-    columns = [list(map(read, values)) for read, _ in shape.fields.values()]
-    for number, (_, column_shape) in enumerate(shape.fields.values()):
-        column = each(columns[number])
-        column = await column if isinstance(column, Pending) else column
-        if column_shape.coerce and column_shape.is_required:
-            columns[number] = list(map(column_shape.coerce, column))
-        else:
-            columns[number] = await _complete(column_shape, column)
-    keys = tuple(shape.fields)
-    return [dict(zip(keys, row, strict=False)) for row in zip(*columns, strict=True)]

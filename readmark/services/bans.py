@@ -14,6 +14,7 @@ from readmark.models.tables.people import Author, Member, Membership
 from readmark.models.tables.reading import Marker
 from readmark.services import audit, content, sessions
 from readmark.services.access import STAFF
+from readmark.services.conversations import members
 from readmark.services.posts import mark_deleted
 from readmark.services.visitor import Visitor
 from readmark.services.writing import Change, Write, write
@@ -81,7 +82,7 @@ async def _delete_posts(visitor: Visitor, author_id: int) -> list[Change]:
 async def _tell(work: Write, author_id: int, changes: list[Change]) -> None:
     markers = await Marker.filter(author_id=author_id)
     await work.record([marker.id for marker in markers], OwnEvent.VIEWER)
-    if changes:
+    if changes := changes + await members.note_ban(author_id):
         await work.announce(*changes)
 
 

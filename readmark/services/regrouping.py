@@ -44,7 +44,7 @@ async def split_topic(visitor: Visitor, post_ids: Sequence[int], title: str) -> 
         await topics.RECOUNT.run(ids=[old.id, new.id])
         for statement in sql.COPY_FOR_SPLIT:
             await statement.run(old_id=old.id, new_id=new.id, earliest=first.position)
-        await _reindex_openings(old, new.id)
+        await search.reindex_titles(old, new_id=new.id)
         await watching.copy_watches(old.id, new.id)
         await notifications.tell_author(work, visitor, first.id, Kind.MOVED)
         await audit.log(visitor, "splitTopic", f"{len(posts)} posts", topic=old)
@@ -70,18 +70,12 @@ async def merge_topics(visitor: Visitor, topic_id: int, into_topic_id: int) -> i
         await Topic.filter(id=source.id).update(state=State.MERGED, merged_into_id=target.id)
         await Topic.filter(id=target.id).update(revision=F("revision") + 1)
         await topics.RECOUNT.run(ids=[target.id])
-        await search.reindex([source.opening_post_id, target.opening_post_id])
+        await search.reindex_titles(source, target)
         await watching.move_watches(source.id, target.id)
         await notifications.tell_author(work, visitor, source.opening_post_id, Kind.MOVED)
         await audit.log(visitor, "mergeTopics", f"{source.post_count} posts", topic=target)
         await work.announce(_regrouped(source), _regrouped(target))
     return target.id
-
-
-async def _reindex_openings(old: TopicRow, new_id: int) -> None:
-    """A title is found through the post that opens its topic."""
-    both = await content.topics_by_id([old.id, new_id])
-    await search.reindex([topic.opening_post_id for topic in both.values() if topic])
 
 
 def _regrouped(topic: TopicRow) -> Change:

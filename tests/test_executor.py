@@ -1,0 +1,119 @@
+"""The executor's short cut gives what the stock executor gives."""
+
+import random
+
+import pytest
+from graphql import Undefined, get_named_type, is_leaf_type, is_non_null_type, is_object_type
+
+from readmark.core import limits
+from readmark.gql.context import Caller
+from readmark.gql.executor import ColumnExecutor, StockExecutor
+from readmark.gql.operations import Operations, Refused, Request
+from readmark.models.database import Sql, transaction
+from readmark.schema import schema
+from readmark.server.keys import HUB
+from readmark.services.visitor import Client
+from tests.support.people import failure
+
+
+@pytest.fixture
+async def reader(site, admin, forum):
+    reader, guest = await site.member("Reader"), await site.guest()
+    child = await admin.create_forum("Child", parentId=forum, moderatorIds=[reader.id])
+    await admin.create_forum("Empty")
+    posts = [await admin.create_topic(place) for place in (forum, child, forum)]
+    reply = await guest.reply(posts[0].topic, "Hello, @Reader")
+    await admin.mutate("editPost", postId=posts[1].id, body="Edited")
+    await reader.read(posts[0], posts[2])
+    await reader.mutate("ignore", targetId=posts[2].topic)
+    await admin.mutate("startConversation", authorIds=[reader.id], body=reply.id)
+    return reader
+
+
+def both_executors(site, person):
+    executors = [Operations(schema, kind) for kind in (ColumnExecutor, StockExecutor)]
+
+    async def run(query, **variables):
+        caller = Caller(site.runtime, site.app[HUB], Client(), token=person.token)
+        results = [
+            await operations.execute(caller, operations.prepare(Request(query, variables)))
+            for operations in executors
+        ]
+        for result in results:
+            result.get("errors", []).sort(key=lambda error: str(error["path"]))
+        return results
+
+    return run
+
+
+def selection(rng, type_, depth):
+    """Random fields that need no argument, some of them aliased, skipped or in a fragment."""
+    usable = [
+        name
+        for name, field in type_.fields.items()
+        if not any(is_non_null_type(a.type) and not has_default(a) for a in field.args.values())
+        and (is_leaf_type(inner := get_named_type(field.type)) or (depth and is_object_type(inner)))
+    ]
+    parts = ["__typename"]
+    for name in rng.sample(usable, min(len(usable), rng.randint(1, 5))):
+        inner = get_named_type(type_.fields[name].type)
+        below = "" if is_leaf_type(inner) else selection(rng, inner, depth - 1)
+        form = rng.choice(["%s %s", "%s %s", "%s @include(if: $on) %s", "... { %s %s }"])
+        parts.append(form % (rng.choice([name, f"{name}2: {name}"]), below))
+    return "{ " + " ".join(parts) + " }"
+
+
+def has_default(argument):
+    return argument.default is not None or argument.default_value is not Undefined
+
+
+async def test_random_selections_give_the_same_results(site, reader):
+    run, rng, types = both_executors(site, reader), random.Random(1), schema._schema.type_map
+    compared = 0
+    for _ in range(40):
+        query = f"""query($on: Boolean!) {{ __typename @include(if: $on)
+            viewer {selection(rng, types["Viewer"], 3)}
+            forums {selection(rng, types["Forum"], 3)}
+            more: forums {{ topics(first: 3) {{ nodes {{
+                posts(first: 3) {{ nodes {selection(rng, types["Post"], 2)} }}
+                ... {selection(rng, types["Topic"], 2)} }} }} }} }}"""
+        for on in True, False:
+            try:
+                ours, stock = await run(query, on=on)
+            except Refused:  # Too costly.
+                continue
+            assert repr(ours) == repr(stock), query
+            compared += "errors" not in ours
+    assert compared > 50
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "UPDATE topic SET last_author_id = 999 WHERE id = 1",
+        "UPDATE author SET kind = 9 WHERE name = 'Admin'",
+    ],
+)
+@pytest.mark.parametrize(
+    "query",
+    [
+        "{ forums { title latestTopic { title author { kind } lastPostAuthor { name } } } }",
+        "{ forums { topics { nodes { isNew author { kind } lastPostAuthor { name } } } } }",
+    ],
+)
+async def test_a_failing_field_gives_the_same_errors(site, reader, damage, query, caplog):
+    async with transaction():
+        await Sql(damage).run()
+    ours, stock = await both_executors(site, reader)(query)
+    assert ours == stock
+    assert ours["errors"][0]["extensions"] == {"code": "INTERNAL"}
+    caplog.clear()
+
+
+@pytest.mark.parametrize("inner", ["bodyHtml", "bodyHtml topic { posts(first: 0) { __typename } }"])
+async def test_a_response_past_its_limit_is_refused(admin, forum, monkeypatch, inner):
+    post = await admin.create_topic(forum, body="word " * 2000)
+    query = f"posts {{ nodes {{ {inner} }} }}"
+    assert await admin.node("Topic", post.topic, query)
+    monkeypatch.setattr(limits, "RESPONSE_SIZE", 5000)
+    assert (await failure(admin.node("Topic", post.topic, query))).code == "TOO_COMPLEX"
