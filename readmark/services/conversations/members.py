@@ -96,21 +96,6 @@ async def announce_ended_bans(runtime: Runtime) -> None:
                 await work.announce(*changes_to(conversation_ids))
 
 
-async def export_messages(member_id: int) -> list[dict[str, str]]:
-    """What the member wrote, also in conversations that they have left."""
-    messages = Message.filter(author_id=member_id, is_deleted=False).order_by("position")
-    return [
-        {
-            "conversation": str(conversation_id),
-            "sentAt": clock.to_datetime(position).isoformat(),
-            "body": body,
-        }
-        for conversation_id, position, body in await messages.values_list(
-            "conversation_id", "position", "body"
-        )
-    ]
-
-
 async def erase(member_id: int) -> list[Change]:
     """For the exclusive write that erases an account, which announces the result."""
     stays = Participant.filter(member_id=member_id)
