@@ -48,6 +48,7 @@ class SocketStream(Stream):
     async def open(cls, person, body):
         self = cls()
         self.socket = await person.open_socket()
+        self.connection = self.socket._conn
         await self.socket.send_json({"id": "1", "type": "subscribe", "payload": body})
         return self
 
@@ -72,6 +73,7 @@ class _ResponseStream(Stream):
         self.response = await person.site.http.post(
             person.url, json=body, headers={**person.headers, "Accept": cls.accept}
         )
+        self.connection = self.response.connection
         return self
 
     async def close(self):

@@ -1,0 +1,117 @@
+"""The clients in the manual, on the published npm packages, and graphql-http's audit."""
+
+import asyncio
+import json
+import shutil
+import subprocess
+from contextlib import AsyncExitStack, asynccontextmanager
+from pathlib import Path
+
+import pytest
+
+from tests.support.docs import code_blocks
+from tests.support.live import PUSHED, counts, following
+from tests.support.people import PASSWORD, Site
+from tests.support.processes import Server, run_readmark
+
+HERE = Path(__file__).parent
+
+
+@pytest.fixture(scope="session")
+def project(tmp_path_factory):
+    """A folder with the packages installed."""
+    if shutil.which("npm") is None:
+        pytest.skip("Node is not installed")
+    folder = tmp_path_factory.mktemp("clients")
+    for name in "package.json", "package-lock.json", "audit.js":
+        shutil.copy(HERE / name, folder)
+    install = ["npm", "ci", "--ignore-scripts", "--prefer-offline", "--no-audit", "--no-fund"]
+    subprocess.run(install, cwd=folder, check=True)
+    return folder
+
+
+@pytest.fixture
+def databases(sqlite_databases):
+    return sqlite_databases
+
+
+@asynccontextmanager
+async def node(project, *arguments):
+    process = await asyncio.create_subprocess_exec(
+        "node", *arguments, cwd=project, stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    )
+    try:
+        yield process
+    finally:
+        if process.returncode is None:
+            process.kill()
+        await process.wait()
+
+
+async def printed(process, wanted=lambda _: True):
+    async with asyncio.timeout(120):
+        async for line in process.stdout:
+            if wanted(value := json.loads(line)):
+                return value
+    raise AssertionError(await process.stderr.read())
+
+
+async def test_every_check_of_the_http_audit_passes(site, project):
+    async with node(project, "audit.js", f"{site.url}/graphql") as audit:
+        results = await printed(audit)
+    assert [result for result in results if result["status"] != "ok"] == []
+    assert len(results) == 61
+
+
+async def test_each_client_hears_resumes_after_a_restart_and_stops_with_its_credential(
+    environment, project
+):
+    def is_news(event):
+        return event["reset"] or event["topics"]
+
+    run_readmark(environment, "create-admin", "Admin", stdin=PASSWORD)
+    common, *parts = code_blocks("live-updates.md", "js")
+    assert len(parts) == 5
+    async with AsyncExitStack() as stack:
+        server = stack.enter_context(Server(environment))
+        site = await stack.enter_async_context(Site(server.url))
+        admin = await site.log_in("Admin")
+        forum = await admin.create_forum()
+        common = common.replace("http://127.0.0.1:8000", server.url)
+        clients, tokens = [], []
+        for part in parts:
+            script = f"{common}\nconsole.log(JSON.stringify(token));\n{part}"
+            client = node(project, "--input-type=module", "--eval", script)
+            clients.append(await stack.enter_async_context(client))
+        for client in clients:
+            tokens.append(await printed(client))
+            assert (await printed(client))["reset"]
+
+        first = await admin.create_topic(forum)
+        for client in clients:
+            assert counts(await printed(client, is_news)) == {first.topic: 1}
+
+        assert await asyncio.to_thread(server.stop) == 0
+        await asyncio.to_thread(server.start)
+        second = await admin.create_topic(forum)
+        for client in clients:
+            event = await printed(client, is_news)
+            assert (counts(event), event["viewer"]["newTopicCount"]) == ({second.topic: 1}, 2)
+
+        for number, token in enumerate(tokens):
+            await site.visitor(token).register(f"Member {number}")
+        for client in clients:
+            _, errors = await asyncio.wait_for(client.communicate(), 120)
+            assert b"UNAUTHENTICATED" in errors
+        assert "Traceback" not in server.output
+
+
+@pytest.mark.parametrize("transport", PUSHED)
+async def test_the_manuals_subscription_follows_a_topic(site, admin, forum, transport):
+    [subscription] = code_blocks("live-updates.md", "graphql")
+    guest, topic = await site.guest(), (await admin.create_topic(forum)).topic
+    async with following(guest, transport, subscription, topic=topic) as stream:
+        await admin.reply(topic)
+        [post] = (await stream.next())["posts"]
+    assert await guest.mark_read(post["readToken"]) == []
+    assert await guest.new_topics() == []
