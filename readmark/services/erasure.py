@@ -11,6 +11,7 @@ from readmark.models.tables.changes import SiteEvent
 from readmark.models.tables.content import Forum, State
 from readmark.models.tables.people import Author, AuthorKind, Member
 from readmark.services import accounts, markdown, names, notifications, posts, search, sessions
+from readmark.services.conversations import members
 from readmark.services.identify import first_visit
 from readmark.services.visitor import Visitor
 from readmark.services.writing import Change, write
@@ -29,6 +30,7 @@ async def erase(visitor: Visitor, password: str) -> Visitor:
         await _refuse_last_admin(member)
         await sessions.end_sessions(work, member.id)
         changes = [*await _leave_queues(member.id), *await _stop_moderating(member.id)]
+        changes += await members.erase(member.id)
         await _scrub(member)
         changes += await _delete_posts(member.id)
         await search.reindex(await sql.POST_IDS.column(id=member.id))

@@ -39,6 +39,9 @@ def require_set_up(settings: Settings) -> None:
 
 def check_address(text: str) -> str:
     check_storable("email", text, limits.EMAIL_LENGTH)
+    # Some mail software decodes what follows, and would deliver to another address.
+    if "=?" in text:
+        raise BadInput("email", "Give an address without =? in it.")
     try:
         address = validate_email(text.strip(), check_deliverability=False)
     except EmailNotValidError as error:

@@ -82,6 +82,7 @@ async def test_changing_the_address_takes_the_password(ada):
 async def test_what_is_no_single_address_is_refused(site):
     for email in (
         "ada",
+        "=?utf-8?q?bob?=@example.org",
         "ada@example.org\r\nBcc: bob@example.org",
         "ada@example.org, bob@example.org",
         "a\x00@example.org",
@@ -91,13 +92,11 @@ async def test_what_is_no_single_address_is_refused(site):
     assert await site.rows("member") == 0
 
 
-async def test_a_mail_goes_only_to_the_address_as_it_is_written(site, mailbox):
-    # In a header, this would be read as an encoded word.
-    for name, address in ("Ёж", "=?utf-8?q?bob?=@example.org"), ("Bob", "bob@bücher.de"):
-        await site.visitor().register(name, email=address)
-        [message] = await mailbox.take()
-        assert name in message.get_content()
-    assert mailbox.recipients == ["=?utf-8?q?bob?=@example.org", "bob@xn--bcher-kva.de"]
+async def test_a_name_and_a_domain_may_be_in_any_script(site, mailbox):
+    await site.visitor().register("Ёж", email="bob@bücher.de")
+    [message] = await mailbox.take()
+    assert "Ёж" in message.get_content()
+    assert mailbox.recipients == ["bob@xn--bcher-kva.de"]
 
 
 async def test_a_reset_sets_the_password_logs_in_and_ends_every_session(site, ada, mailbox):

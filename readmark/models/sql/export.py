@@ -21,6 +21,9 @@ SECTIONS = {
     "revisions": Sql("""
         SELECT r.post_id, r.body, r.replaced_at FROM post_revision r JOIN post p ON p.id = r.post_id
         WHERE p.author_id = :id ORDER BY r.id"""),
+    "messages": Sql("""
+        SELECT id AS message_id, conversation_id, body, position AS created_at
+        FROM message WHERE author_id = :id AND NOT is_deleted ORDER BY id"""),
     "reports": Sql("""
         SELECT post_id, reason, created_at FROM report WHERE reporter_id = :id ORDER BY id"""),
     "ignores": Sql(f"""

@@ -1,0 +1,160 @@
+import asyncio
+import json
+from importlib import import_module
+
+import pytest
+from tortoise.models import Model
+
+from readmark.models.database import Sql
+from readmark.models.tables import MODULES
+from readmark.services import accounts
+from tests.support.people import PASSWORD, Failed, Flags, failure
+
+SECRET = "zanzibar"
+
+
+def erase(person, password=PASSWORD):
+    return person._session("eraseAccount", password=password)
+
+
+async def tables_holding(word):
+    models = [m for module in MODULES for m in vars(import_module(module)).values()]
+    tables = {m._meta.db_table for m in models if isinstance(m, type) and issubclass(m, Model)}
+    holding = set()
+    for table in tables - {""}:
+        if word in repr([tuple(row) for row in await Sql(f"SELECT * FROM {table}").rows()]).lower():
+            holding.add(table)
+    return holding
+
+
+@pytest.fixture
+async def bob(site):
+    return await site.member("Bob")
+
+
+@pytest.fixture
+async def busy(site, admin, forum, bob):
+    """A member who has left the secret word wherever a member can."""
+    member = await site.visitor().register(SECRET.title(), email=f"{SECRET}@example.org")
+    await member.mutate("updateProfile", about=SECRET)
+    await admin.mutate("addGroupMember", group="staff", authorId=member.id)
+    await admin.mutate("removeGroupMember", group="staff", authorId=member.id)
+    await admin.mutate("createGroup", name="friends")
+    await admin.mutate("addGroupMember", group="friends", authorId=member.id)
+    await admin.create_forum("Theirs", moderatorIds=[member.id])
+    queue = await admin.create_forum("Queue", needsApproval=True)
+    shared = await member.create_topic(forum, f"{SECRET} shared", f"{SECRET} 1", clientKey=SECRET)
+    reply = await bob.reply(shared.topic, "Bob's reply")
+    await member.mutate("editPost", postId=shared.id, body=f"{SECRET} 2")
+    await member.create_topic(forum, f"{SECRET} alone", f"{SECRET} 3")
+    await member.create_topic(queue, f"{SECRET} waiting", f"{SECRET} 4")
+    deleted = await member.reply(shared.topic, f"{SECRET} 5 @Bob")
+    await admin.mutate("deletePost", postId=deleted.id)
+    await member.mutate("reportPost", postId=reply.id, reason=f"{SECRET} 6")
+    await bob.mutate("reportPost", postId=shared.id, reason=f"It says {SECRET}")
+    await member.mutate("startConversation", authorIds=[bob.id], body=f"{SECRET} 7")
+    await bob.mutate("startConversation", authorIds=[member.id], body="Bob's message")
+    await member.read(reply)
+    await member.mutate("markUnread", postId=reply.id)
+    await member.mutate("ignore", targetId=queue)
+    await admin.mutate("banAuthor", authorId=member.id, reason=f"{SECRET} was rude")
+    await admin.mutate("unbanAuthor", authorId=member.id)
+    await accounts.make_reset_link(site.runtime, SECRET)
+    return await site.log_in(SECRET)
+
+
+async def test_erasure_leaves_no_name_address_or_text_in_any_table(site, admin, bob, busy):
+    assert await tables_holding(SECRET) >= {
+        *("author", "member", "topic", "post", "post_revision", "search_entry"),
+        *("report", "message", "audit_entry"),
+    }
+    author = busy.id
+    await erase(busy)
+    assert await tables_holding(SECRET) == set()
+    for table in "membership", "account_link", "read_cursor", "unread_mark", "ignored", "decision":
+        assert await site.rows(table) == 0, table
+    assert [await site.rows(table) for table in ("member", "marker", "session")] == [2, 2, 2]
+    forums = (await admin.query("{ forums { moderators { id } } }"))["forums"]
+    assert forums == [{"moderators": []}] * 3
+    assert await bob.query(f'{{ search(query: "{SECRET}") {{ nodes {{ id }} }} }}') == {
+        "search": {"nodes": []}
+    }
+    assert await bob.node("Author", author, "name kind about joinedAt") == {
+        "name": "Erased member",
+        "kind": "ERASED",
+        "about": "",
+        "joinedAt": None,
+    }
+    assert await tables_holding("bob's reply") >= {"post"}
+    assert await tables_holding("bob's message") == {"message"}
+
+
+async def test_others_keep_their_replies_exact_flags_and_true_streams(site, forum, ada, bob):
+    reader = await site.member("Reader")
+    shared, alone = await ada.create_topic(forum, "Shared"), await ada.create_topic(forum)
+    reply, theirs = await bob.reply(shared.topic, "Mine"), await bob.create_topic(forum)
+    await ada.reply(shared.topic), await ada.reply(theirs.topic)
+    await reader.read(shared, theirs)
+    assert await reader.flags(shared.topic) == Flags(2)
+
+    async with await reader.subscribe() as stream:
+        await stream.next()
+        await erase(ada)
+        event = await stream.next()
+    assert {topic["id"]: topic["newPostCount"] for topic in event["topics"]} == {
+        shared.topic: 1,
+        theirs.topic: 0,
+    }
+    assert (event["goneTopicIds"], event["viewer"]["newTopicCount"]) == ([alone.topic], 1)
+    assert await reader.new_topics() == [shared.topic]
+    topic = await reader.node("Topic", shared.topic, "title posts { nodes { id body isNew } }")
+    assert topic["title"] == "(erased)"
+    assert topic["posts"]["nodes"] == [
+        {"id": shared.id, "body": "(erased)", "isNew": False},
+        {"id": reply.id, "body": "Mine", "isNew": True},
+    ]
+    await bob.reply(shared.topic)
+
+
+async def test_erasure_ends_every_session_and_frees_the_name(site, ada):
+    phone, former_id = await site.log_in("Ada"), ada.id
+    async with await phone.subscribe() as stream:
+        await stream.next()
+        await erase(ada)
+        assert await stream.error() == "UNAUTHENTICATED"
+    assert await ada.viewer("isMember author { id }") == {"isMember": False, "author": None}
+    assert (await failure(site.log_in("Ada"))).code == "UNAUTHENTICATED"
+    assert (await site.member("Ada")).id != former_id
+
+
+async def test_erasure_takes_the_password(site, ada):
+    assert (await failure(erase(ada, "wrong"))).field == "password"
+    assert (await failure(erase(await site.guest()))).code == "FORBIDDEN"
+    assert await site.rows("member") == 1
+
+
+async def test_the_last_admin_cannot_erase_themselves_even_beside_another(site, admin):
+    admins = [admin, await site.admin("Second")]
+    results = await asyncio.gather(*map(erase, admins), return_exceptions=True)
+    assert [result.code for result in results if isinstance(result, Failed)] == ["FORBIDDEN"]
+    assert await site.rows("member") == 1
+
+
+async def test_an_export_holds_all_that_the_member_wrote_and_nothing_of_others(busy):
+    text = (await busy.mutate("exportData", "json"))["json"]
+    data = json.loads(text)
+    assert [number for number in range(1, 8) if f"{SECRET} {number}" not in text] == []
+    assert data["account"]["authorId"] == busy.id
+    assert data["account"]["email"] == f"{SECRET}@example.org"
+    assert [post["state"] for post in data["posts"]] == ["visible", "visible", "waiting", "deleted"]
+    assert data["groups"] == [{"name": "friends"}]
+    assert [section for section, rows in data.items() if not rows] == []
+    first = data["posts"][0]
+    stored = await busy.node("Post", first["postId"], "body createdAt")
+    assert stored == {"body": first["body"], "createdAt": first["createdAt"]}
+    for private in "Bob's", "It says", "argon2", busy.token.split(".")[-1]:
+        assert private not in text
+
+
+async def test_a_guest_has_nothing_to_export(site):
+    assert (await failure((await site.guest()).mutate("exportData"))).code == "FORBIDDEN"
