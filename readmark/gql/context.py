@@ -36,6 +36,8 @@ class Caller:
     is_forgeable: bool = False
     # The token has changed, and should go out as a cookie.
     has_new_token: bool = False
+    # Only the time in it has changed, so that the old one serves as well.
+    is_renewal: bool = False
 
     async def identify(self, *, can_reissue: bool = False) -> Visitor:
         if self.token is None:
@@ -47,8 +49,11 @@ class Caller:
         visitor = await identify.identify(
             self.runtime, self.client, credential, can_reissue=can_reissue or takes_cookie
         )
-        if visitor.credential != credential or (takes_cookie and _is_due(visitor, credential)):
+        if visitor.credential != credential:
             self.become(sessions.renewed(visitor))
+        elif takes_cookie and _is_due(visitor, credential):
+            self.become(sessions.renewed(visitor))
+            self.is_renewal = True
         return visitor
 
     async def identify_or_replace(self) -> Visitor:
@@ -63,15 +68,14 @@ class Caller:
     def become(self, visitor: Visitor) -> Visitor:
         assert visitor.credential is not None
         self.token = credentials.spell(self.runtime.signer, visitor.credential)
-        self.has_new_token = True
+        self.has_new_token, self.is_renewal = True, False
         return visitor
 
 
 def _is_due(visitor: Visitor, credential: Credential) -> bool:
-    """A guest without a row is known to be active only by the time in their cookie."""
+    """A guest who has no row, or loses an empty one, is known to be active only by this time."""
     return (
         isinstance(credential, GuestCredential)
-        and not visitor.has_row
         and clock.now() - credential.seen_at > visitor.runtime.settings.activity_grain
     )
 

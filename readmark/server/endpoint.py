@@ -19,7 +19,7 @@ from readmark.server.keys import CONNECTIONS, OPERATIONS
 _JSON = "application/json"
 _GRAPHQL_JSON = "application/graphql-response+json"
 # A slower response does not renew a guest's cookie: a login may have replaced it meanwhile.
-_RENEWAL_SECONDS = 0.5
+RENEWAL_SECONDS = 0.5
 BODY_SECONDS = 60.0
 
 
@@ -46,6 +46,8 @@ async def handle(request: web.Request) -> web.StreamResponse:
         if refusal:
             raise _Rejected(429 if isinstance(refusal, RateLimited) else 503, refusal)
         if request.headers.get("Upgrade", "").lower() == "websocket":
+            if connections.is_stopping:
+                raise _Rejected(503, Unavailable("This server is stopping. Connect again."))
             return await websocket.serve(request, caller)
         response = await _serve(request, caller, accept, media_type)
     except _Rejected as rejected:
@@ -100,8 +102,8 @@ async def _answer(
     if caller.token is None and caller.is_welcome:
         with suppress(Unavailable):
             await caller.identify()
-    is_late = operation.kind is OperationType.QUERY and monotonic() - started > _RENEWAL_SECONDS
-    if not (brought and is_late):
+    can_wait = caller.is_renewal or (brought and operation.kind is OperationType.QUERY)
+    if not (can_wait and monotonic() - started > RENEWAL_SECONDS):
         callers.set_cookie(request, response, caller)
     return response
 

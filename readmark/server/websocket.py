@@ -20,7 +20,7 @@ from readmark.services.changes.hub import Closing
 PROTOCOL = "graphql-transport-ws"
 HEARTBEAT_SECONDS = 20.0
 INIT_SECONDS = 10.0
-_FINISH_SECONDS = 5.0
+_FINISH_SECONDS = 15.0
 
 
 class _Violation(Exception):

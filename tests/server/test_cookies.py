@@ -4,6 +4,7 @@ import aiohttp
 import pytest
 
 from readmark.core import clock
+from readmark.server import endpoint
 from readmark.server.callers import COOKIE
 from tests.support.live import code_of
 from tests.support.people import BROWSER, PASSWORD
@@ -89,6 +90,17 @@ async def test_a_guest_who_only_looks_stays_tracked_past_the_period(site, admin,
     _, renewed = await send(site, START, cookie.value)
     clock.advance(20 * clock.DAY)
     assert (await viewer(site, renewed.value))["newTopicCount"] == 1
+
+
+async def test_a_quick_response_renews_a_guests_cookie_and_a_late_one_does_not(site, monkeypatch):
+    _, cookie = await send(site, VIEWER)
+    clock.advance(clock.HOUR)
+    for query in VIEWER, "mutation { markRead(input: {tokens: []}) { __typename } }":
+        for seconds, renews in (-1, False), (600, True):
+            monkeypatch.setattr(endpoint, "RENEWAL_SECONDS", seconds)
+            assert bool((await send(site, query, cookie.value))[1]) == renews
+    monkeypatch.setattr(endpoint, "RENEWAL_SECONDS", -1)
+    assert (await send(site, REGISTER, cookie.value))[1].value.startswith("m.")
 
 
 async def test_a_bearer_token_wins_over_a_cookie_and_leaves_it_alone(site, admin):

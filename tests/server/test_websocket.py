@@ -8,7 +8,7 @@ import pytest
 
 from readmark.core import limits
 from readmark.server import websocket
-from readmark.server.keys import HUB
+from readmark.server.keys import CONNECTIONS, HUB
 from tests.support.live import eventually
 from tests.support.streams import WAIT_SECONDS
 
@@ -101,6 +101,12 @@ async def test_a_read_counts_though_its_socket_closes_at_once(site, admin, forum
     async with await guest.subscribe() as stream:
         await stream.until(lambda event: event["viewer"]["newTopicCount"] == 0)
     assert await guest.new_topics() == []
+
+
+async def test_a_server_that_is_stopping_takes_no_new_socket(site):
+    await site.app[CONNECTIONS].finish()
+    with pytest.raises(aiohttp.WSServerHandshakeError, match="503"):
+        await site.visitor().open_socket()
 
 
 async def test_a_frame_far_past_the_limit_closes_it_unread(site):
