@@ -3,6 +3,7 @@ from contextlib import AsyncExitStack
 import pytest
 
 from readmark.core import clock
+from tests.support.docs import code_blocks
 from tests.support.people import failure
 
 FIELDS = "notificationCount notifications(first: 100) { nodes { kind post { id } } }"
@@ -189,8 +190,7 @@ async def test_each_change_to_notifications_is_live(site, admin, forum, queue, a
     async with await phone.subscribe(LIVE) as stream:
 
         async def becomes(*expected):
-            while listed((await stream.next())["viewer"]) != list(expected):
-                pass
+            await stream.until(lambda event: listed(event["viewer"]) == list(expected))
 
         await becomes()
         await admin.mutate("editPost", postId=post.id, body="@Ann")
@@ -207,7 +207,13 @@ async def test_each_change_to_notifications_is_live(site, admin, forum, queue, a
         await becomes()
         await admin.mutate("renameTopic", topicId=own.topic, title="Clearer")
         await becomes(("RENAMED", own.id))
-        await ann.read(own)
+        [decision] = (await ann.viewer("notifications { nodes { id } }"))["notifications"]["nodes"]
+        await ann.mutate("dismissNotification", notificationId=decision["id"])
+        await becomes()
+        mine = await ann.create_topic(forum)
+        await admin.mutate("lockTopic", topicId=mine.topic, locked=True)
+        await becomes(("LOCKED", mine.id))
+        await ann.read(mine)
         await becomes()
         await admin.mutate("editPost", postId=own.id, body="Shorter")
         await becomes(("EDITED", own.id))
@@ -273,3 +279,28 @@ async def test_old_rows_are_pruned_and_that_changes_no_answer(site, admin, forum
     await site.run_jobs()
     assert await pending(ann) == []
     assert [await site.rows(table) for table in ("mention", "decision", "watch")] == [0, 0, 1]
+
+
+async def test_a_split_and_a_merge_keep_watches_and_their_notifications(admin, forum, ann):
+    other = await admin.create_topic(forum)
+    own = await ann.create_topic(forum)
+    reply = await admin.reply(own.topic)
+    split = await admin.mutate("splitTopic", "topic { id }", postIds=[reply.id], title="Apart")
+    assert await pending(ann) == [("REPLY", reply.id)]
+    await admin.mutate("mergeTopics", topicId=split["topic"]["id"], intoTopicId=other.topic)
+    later = await admin.reply(other.topic)
+    assert await pending(ann) == [("REPLY", later.id), ("REPLY", reply.id)]
+
+
+async def test_the_manuals_examples_work(admin, forum, ann):
+    listing, badge, watching, dismissal = code_blocks("notifications.md", "graphql")
+    topic = (await admin.create_topic(forum)).topic
+    watched = await ann.query(watching, topic=topic, watched=True)
+    assert watched["watchTopic"]["topic"] == {"isWatched": True}
+    post = await ann.reply(topic)
+    async with await ann.subscribe(badge) as stream:
+        await admin.mutate("deletePost", postId=post.id)
+        await stream.until(lambda event: event["viewer"]["notificationCount"] == 1)
+    [decision] = (await ann.query(listing))["viewer"]["notifications"]["nodes"]
+    dismissed = await ann.query(dismissal, id=decision["id"])
+    assert dismissed["dismissNotification"]["viewer"] == {"notificationCount": 0}

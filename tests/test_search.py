@@ -1,10 +1,14 @@
+import re
+
 import pytest
 
 from readmark.gql.ids import page_cursor
 from readmark.models.database import Sql, transaction
 from readmark.models.tables.search import SearchEntry
 from readmark.services import search as service
+from tests.support.docs import code_blocks
 from tests.support.people import failure
+from tests.support.processes import ROOT
 
 SEARCH = """query($query: String!, $first: Int, $after: String, $forumId: ID, $authorId: ID) {
     search(query: $query, first: $first, after: $after, forumId: $forumId, authorId: $authorId) {
@@ -73,7 +77,9 @@ async def test_bad_queries_and_cursors_are_refused(admin):
 
 async def test_the_longest_post_and_query_fit(admin, forum):
     body = "".join(chr(0x20000 + n * n % 42_701) for n in range(50_000))
-    post = await admin.create_topic(forum, body=body)
+    post = await admin.create_topic(forum)
+    edit = "mutation($input: EditPostInput!) { editPost(input: $input) { __typename } }"
+    await admin.query(edit, input={"postId": post.id, "body": body})
     assert await found(admin, body[-200:]) == [post.id]
 
 
@@ -224,3 +230,25 @@ async def test_searching_is_rate_limited(site):
             await found(guest, "")
 
     assert (await failure(search_on())).code == "RATE_LIMITED"
+
+
+async def test_a_title_stays_with_the_opening_post_through_splits_and_merges(admin, forum):
+    first = await admin.create_topic(forum, "Otter")
+    second, third = [await admin.reply(first.topic) for _ in range(2)]
+    await admin.mutate("deletePost", postId=second.id)
+    split = await admin.mutate("splitTopic", "topic { id }", postIds=[first.id], title="Beaver")
+    assert (await found(admin, "otter"), await found(admin, "beaver")) == (ids(third), ids(first))
+    await admin.mutate("restorePost", postId=second.id)
+    assert await found(admin, "otter") == ids(second)
+    await admin.mutate("mergeTopics", topicId=split["topic"]["id"], intoTopicId=first.topic)
+    assert (await found(admin, "otter"), await found(admin, "beaver")) == (ids(first), [])
+
+
+async def test_the_manuals_examples_work(admin, forum):
+    [example] = code_blocks("search.md", "graphql")
+    table = re.findall(r"^\| `(.+)` \| (.+) \| .+ \|$", (ROOT / "docs/search.md").read_text(), re.M)
+    assert len(table) == 4
+    for words, body in table:
+        post = await admin.create_topic(forum, body=body)
+        result = await admin.query(example, words=words, forum=forum, author=admin.id)
+        assert [hit["id"] for hit in result["search"]["nodes"]] == [post.id]

@@ -40,7 +40,6 @@ async def prune(runtime: Runtime) -> Batches:
         ("cursors", sql.OLD_GUEST_READS, now - GUEST_READS_KEPT),
         ("notifications", notifications.OLD_MENTIONS, horizon),
         ("notifications", notifications.OLD_DECISIONS, horizon),
-        ("watches", watches.ABANDONED, horizon),
         ("sessions", sql.OLD_SESSIONS, now - SESSION_LIFE),
         ("changes", sql.OLD_OWN_CHANGES, now - CHANGES_KEPT),
         ("changes", sql.OLD_SITE_CHANGES, now - CHANGES_KEPT),
@@ -76,7 +75,9 @@ async def _remove_idle_markers(before: int) -> Counter[str]:
         if not rows:
             return Counter()
         await sql.DELETE_IGNORES.run(ids=[row["id"] for row in rows if not row["is_member"]])
-        return await _remove_markers([row["id"] for row in rows])
+        ids = [row["id"] for row in rows]
+        await watches.FORGET_GUESTS.run(ids=ids)
+        return await _remove_markers(ids)
 
 
 async def _remove_markers(ids: list[int]) -> Counter[str]:

@@ -20,11 +20,7 @@ COPY = Sql("""
     SELECT watcher_id, CAST(:to_id AS BIGINT), since FROM watch WHERE topic_id = :from_id
     ON CONFLICT (watcher_id, topic_id) DO UPDATE SET since = LEAST(watch.since, excluded.since)""")
 
-# Those of guests whose marker has been removed, and who can never be that author again.
-ABANDONED = Sql("""
-    DELETE FROM watch WHERE id IN (
-        SELECT id FROM watch w
-        WHERE NOT EXISTS (SELECT 1 FROM member WHERE id = w.watcher_id)
-          AND NOT EXISTS (SELECT 1 FROM marker WHERE author_id = w.watcher_id)
-        LIMIT :size)
-    RETURNING id""")
+# Takes markers that are going. A guest can never again be the author that they were.
+FORGET_GUESTS = Sql("""
+    DELETE FROM watch WHERE watcher_id IN (
+        SELECT author_id FROM marker WHERE id IN :ids AND NOT is_member)""")
