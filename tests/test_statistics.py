@@ -5,6 +5,7 @@ import pytest
 from readmark.core import clock
 from readmark.core.meter import BUCKET_BOUNDS, Meter
 from readmark.services.statistics import Recorder
+from tests.support.docs import code_blocks
 from tests.support.people import failure
 
 LOAD = "flagComputationsPerMinute flagMeanMs flagP99Ms cacheHitRate cacheUpdateRate"
@@ -148,3 +149,11 @@ async def test_history_keeps_a_day_and_a_month_and_no_more(site, admin):
     found = await statistics(admin, "history { at } month: history(span: MONTH) { at }")
     assert (len(found["history"]), len(found["month"])) == (4, 4 * 30)
     assert await site.rows("statistics_sample") == 4 + 4 * 30
+
+
+async def test_the_manuals_examples_run(site, admin):
+    await Recorder(site.runtime.meter).record()
+    await site.run_jobs()
+    present, history = [await admin.query(q) for q in code_blocks("statistics.md", "graphql")]
+    assert present["statistics"]["jobs"]
+    assert len(history["statistics"]["day"]) == len(history["statistics"]["month"]) == 1

@@ -105,7 +105,7 @@ class _Converter(MarkdownConverter):
 
     def convert_a(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         words, address = text.strip(), self._address(el, "href")
-        if "_noformat" in parent_tags or not address or not words:
+        if "_noformat" in parent_tags or not address or not words or el.find("a"):
             return text
         if el.get_text() == address and re.fullmatch(r"https?://[^\s<>|]+", address):
             return f"<{address}>"
