@@ -10,8 +10,8 @@ import typer
 from readmark.cli.base import cli, with_runtime
 from readmark.core import limits
 from readmark.core.errors import SetupError, Unavailable
+from readmark.core.settings import load_settings
 from readmark.core.text import check_line
-from readmark.services.runtime import Runtime
 
 if TYPE_CHECKING:
     from readmark.importers.stackexchange.staging import Dump, Progress
@@ -53,18 +53,18 @@ def stackexchange(
     if site is not None and not _HOST.fullmatch(host):
         raise SetupError("--site is wrong: write a host such as history.stackexchange.com.")
 
-    async def run(runtime: Runtime) -> list[str]:
-        with _progress() as progress, stage(folder, progress) as dump:
-            job = Import(runtime, dump, forum_title, host if _HOST.fullmatch(host) else None)
-            try:
-                return list(_report(dump, await job.run(progress)))
-            except Unavailable:
-                raise SetupError(f"The database is full or not available. {_GO_ON}") from None
-
+    known_host, settings = host if _HOST.fullmatch(host) else None, load_settings()
     try:
-        typer.echo("\n".join(with_runtime(run)))
+        with _progress() as progress, stage(folder, progress) as dump:
+            outcome = with_runtime(
+                lambda runtime: Import(runtime, dump, forum_title, known_host).run(progress),
+                settings,
+            )
+    except Unavailable:
+        raise SetupError(f"The database is full or not available. {_GO_ON}") from None
     except KeyboardInterrupt:
         raise SetupError(f"The import was interrupted. {_GO_ON}") from None
+    typer.echo("\n".join(_report(dump, outcome)))
 
 
 @contextmanager

@@ -70,6 +70,7 @@ class _Converter(MarkdownConverter):
         if text.endswith("!") and getattr(el.next_sibling, "name", None) == "a":
             text = text[:-1] + r"\!"
         before = getattr(el.previous_sibling, "name", None)
+        text = text.lstrip(" ") if before == "br" else text
         continues_a_line = before in ("a", "code", "kbd", "img", *_MARKS)
         return text if continues_a_line else _escape_blocks(text)
 
