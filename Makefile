@@ -1,20 +1,26 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint generate bench
+HAS_NODE := $(shell command -v npm)
+WEB_MODULES := web/node_modules/.package-lock.json
+WEB_BUILD := readmark/static/index.html
+WEB_SOURCE := $(shell find web/src -type f ! -name schema-types.d.ts) $(wildcard web/*.html web/*.ts)
 
-run: .venv/installed
+.PHONY: run test lint generate bench web
+
+run: .venv/installed web
 	$(BIN)/readmark serve --demo $(ARGS)
 
-test: .venv/installed-dev
+test: .venv/installed-dev web
 	$(BIN)/pytest -n 2 $(ARGS)
 
-lint: .venv/installed-dev
+lint: .venv/installed-dev $(if $(HAS_NODE),$(WEB_MODULES))
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/python scripts/generate.py --check
+	$(if $(HAS_NODE),npm --prefix web run lint,@echo "Node.js was not found, so web/ is not checked.")
 
 bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks $(ARGS)
@@ -22,6 +28,19 @@ bench: .venv/installed-dev
 # Writes schema.graphql and the first migration.
 generate: .venv/installed-dev
 	$(BIN)/python scripts/generate.py
+
+ifdef HAS_NODE
+web: $(WEB_BUILD)
+else
+web:
+	@echo "Node.js was not found, so the web client is not built. The API runs without it."
+endif
+
+$(WEB_BUILD): $(WEB_MODULES) $(WEB_SOURCE)
+	npm --prefix web run build
+
+$(WEB_MODULES): web/package-lock.json
+	npm --prefix web ci
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -1,17 +1,76 @@
-"""The pages that a browser loads."""
+"""The pages that a browser loads: the web client and GraphiQL, which are built from web/."""
+
+import asyncio
+import re
+from contextlib import suppress
+from pathlib import Path
 
 from aiohttp import web
-from strawberry.http.ides import get_graphql_ide_html
 
+from readmark.core.errors import Unavailable
 from readmark.server import callers
+
+STATIC = Path(__file__).parents[1] / "static"
+
+# A page is worth more than its cookie, which the client's startVisit also brings.
+_GREETING_SECONDS = 2
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; font-src {fonts}; "
+    "connect-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+)
+_NOT_BUILT = """<!doctype html>
+<html lang="en"><meta charset="utf-8"><meta name="color-scheme" content="light dark">
+<title>readmark</title>
+<h1>The web client is not built</h1>
+<p>The API is running: send GraphQL to <code>/graphql</code>.</p>
+<p>Building the forum's pages and GraphiQL takes Node.js 20.19 or later. Install it, run
+<code>make web</code> in the source folder, and reload this page. A wheel has them built in.</p>
+"""
 
 
 def add_routes(app: web.Application) -> None:
     """Called last, so a route here may match any path."""
-    app.router.add_get("/", graphiql)
+    app.router.add_get("/assets/{name}", _asset)
+    app.router.add_get("/{view:.*}", _client)
 
 
 async def graphiql(request: web.Request) -> web.StreamResponse:
-    response = web.Response(text=get_graphql_ide_html("graphiql"), content_type="text/html")
-    await callers.greet(request, response)
+    # Its style sheet has its fonts inside.
+    return await _page(request, "graphiql.html", fonts="data:")
+
+
+async def _client(request: web.Request) -> web.StreamResponse:
+    """The client picks the view from the address."""
+    if request.path != "/" and "text/html" not in request.headers.get("Accept", ""):
+        raise web.HTTPNotFound
+    return await _page(request, "index.html", fonts="'self'")
+
+
+async def _page(request: web.Request, name: str, fonts: str) -> web.StreamResponse:
+    file = STATIC / name
+    response = web.Response(
+        text=file.read_text("utf-8") if file.is_file() else _NOT_BUILT,
+        content_type="text/html",
+        headers={
+            "Content-Security-Policy": _POLICY.format(fonts=fonts),
+            "Cache-Control": "private, no-cache",
+            "Referrer-Policy": "same-origin",
+            "X-Content-Type-Options": "nosniff",
+        },
+    )
+    with suppress(Unavailable, TimeoutError):
+        async with asyncio.timeout(_GREETING_SECONDS):
+            await callers.greet(request, response)
     return response
+
+
+async def _asset(request: web.Request) -> web.StreamResponse:
+    name = request.match_info["name"]
+    file = STATIC / "assets" / name
+    if not (re.fullmatch(r"[\w.-]{1,200}", name, re.ASCII) and file.is_file()):
+        raise web.HTTPNotFound
+    # Its name holds a hash of its content.
+    cache = "public, max-age=31536000, immutable"
+    return web.FileResponse(
+        file, headers={"Cache-Control": cache, "X-Content-Type-Options": "nosniff"}
+    )

@@ -1,0 +1,215 @@
+import { Download } from "lucide-react";
+import { useQuery } from "urql";
+import { navigate } from "wouter/use-browser-location";
+import { graphql } from "../api/graphql";
+import { useSession } from "../api/session";
+import { Action } from "../ui/Action";
+import { FormDialog, openDialog } from "../ui/Dialog";
+import { Field, Form, TextField, type Values } from "../ui/Form";
+import { Section } from "../ui/Section";
+import { Loaded } from "../ui/states";
+import { toast } from "../ui/toasts";
+import { forgetDrafts } from "../writing/drafts";
+import { NewPassword, PresentPassword } from "./passwords";
+
+const AccountFields = graphql(`
+  fragment AccountFields on Viewer {
+    id
+    email
+    isEmailConfirmed
+    canReceiveMail
+    author {
+      id
+      about
+    }
+  }
+`);
+const Account = graphql(
+  `
+    query Account {
+      viewer {
+        ...AccountFields
+      }
+    }
+  `,
+  [AccountFields],
+);
+const UpdateProfile = graphql(
+  `
+    mutation UpdateProfile($about: String!) {
+      updateProfile(input: { about: $about }) {
+        viewer {
+          ...AccountFields
+        }
+      }
+    }
+  `,
+  [AccountFields],
+);
+const ChangeEmail = graphql(
+  `
+    mutation ChangeEmail($input: ChangeEmailInput!) {
+      changeEmail(input: $input) {
+        viewer {
+          ...AccountFields
+        }
+      }
+    }
+  `,
+  [AccountFields],
+);
+const Resend = graphql(`
+  mutation Resend {
+    resendConfirmation {
+      viewer {
+        id
+      }
+    }
+  }
+`);
+const ChangePassword = graphql(`
+  mutation ChangePassword($input: ChangePasswordInput!) {
+    changePassword(input: $input) {
+      viewer {
+        id
+      }
+    }
+  }
+`);
+const Export = graphql(`
+  mutation Export {
+    exportData {
+      json
+    }
+  }
+`);
+const Erase = graphql(`
+  mutation Erase($password: String!) {
+    eraseAccount(input: { password: $password }) {
+      viewer {
+        id
+      }
+    }
+  }
+`);
+
+export function ProfileSetting() {
+  const { mutate } = useSession();
+  const query = useQuery({ query: Account });
+  async function save({ text }: Values) {
+    await mutate(UpdateProfile, { about: text("about") });
+    toast("Your profile is saved.");
+  }
+  return (
+    <Loaded query={query}>
+      {({ viewer }) => (
+        <Section title="Profile" about="Anyone can read it.">
+          <Form submit="Save profile" onSubmit={save}>
+            <TextField label="About you" name="about" defaultValue={viewer.author?.about} />
+          </Form>
+        </Section>
+      )}
+    </Loaded>
+  );
+}
+
+export const AccountSettings = () => (
+  <>
+    <EmailSetting />
+    <PasswordSetting />
+    <DataSetting />
+  </>
+);
+
+function EmailSetting() {
+  const { mutate } = useSession();
+  const query = useQuery({ query: Account });
+  async function save({ text }: Values, form: HTMLFormElement) {
+    await mutate(ChangeEmail, { input: { email: text("email"), password: text("password") } });
+    form.password.value = "";
+    toast("Your address is saved.");
+  }
+  async function resend() {
+    await mutate(Resend, {});
+    toast("Another link is on its way.");
+  }
+  return (
+    <Loaded query={query}>
+      {({ viewer: { email, isEmailConfirmed, canReceiveMail } }) => (
+        <Section title="E-mail" about="Nobody else sees it. It serves only to reset your password.">
+          {email && !isEmailConfirmed && canReceiveMail && (
+            <p className="notice">
+              Open the link that was mailed to you to confirm this address.{" "}
+              <Action className="text-button" run={resend}>
+                Send another
+              </Action>
+            </p>
+          )}
+          <Form submit="Save address" onSubmit={save}>
+            <Field
+              label="E-mail address"
+              name="email"
+              type="email"
+              defaultValue={email ?? ""}
+              hint="Leave it empty to remove it."
+            />
+            <PresentPassword />
+          </Form>
+        </Section>
+      )}
+    </Loaded>
+  );
+}
+
+function PasswordSetting() {
+  const { mutate } = useSession();
+  async function save({ text }: Values, form: HTMLFormElement) {
+    await mutate(ChangePassword, {
+      input: { currentPassword: text("currentPassword"), newPassword: text("newPassword") },
+    });
+    form.reset();
+    toast("Your password is changed.");
+  }
+  return (
+    <Section title="Password" about="Changing it logs your other devices out.">
+      <Form submit="Change password" onSubmit={save}>
+        <PresentPassword label="Current password" name="currentPassword" />
+        <NewPassword label="New password" name="newPassword" />
+      </Form>
+    </Section>
+  );
+}
+
+function DataSetting() {
+  const { mutate, changeCredential, viewer } = useSession();
+  async function download() {
+    const { exportData } = await mutate(Export, {});
+    const href = URL.createObjectURL(new Blob([exportData.json], { type: "application/json" }));
+    Object.assign(document.createElement("a"), { href, download: "readmark-export.json" }).click();
+    URL.revokeObjectURL(href);
+  }
+  async function erase({ text }: Values) {
+    await changeCredential(() => mutate(Erase, { password: text("password") }));
+    forgetDrafts(viewer.author!.id);
+    navigate("/");
+    toast("Your account is erased.");
+  }
+  const eraseDialog = (
+    <FormDialog title="Erase your account" submit="Erase for good" danger onSubmit={erase}>
+      <p>Your name, your address and all that you wrote are removed. This cannot be undone.</p>
+      <PresentPassword />
+    </FormDialog>
+  );
+  return (
+    <Section title="Your data" about="All that you wrote, and what is stored about you.">
+      <div className="actions">
+        <Action run={download}>
+          <Download /> Download
+        </Action>
+        <button className="button danger" onClick={() => openDialog(eraseDialog)}>
+          Erase account
+        </button>
+      </div>
+    </Section>
+  );
+}

@@ -1,0 +1,91 @@
+import { MonitorSmartphone } from "lucide-react";
+import { useQuery } from "urql";
+import { PageFields } from "../api/fragments";
+import { graphql } from "../api/graphql";
+import { useSession } from "../api/session";
+import { Action } from "../ui/Action";
+import { Pager, useAfter } from "../ui/Pager";
+import { Loaded } from "../ui/states";
+import { Time } from "../ui/Time";
+
+const Sessions = graphql(
+  `
+    query Sessions($after: String) {
+      viewer {
+        id
+        sessions(after: $after) {
+          nodes {
+            id
+            userAgent
+            createdAt
+            lastUsedAt
+            isCurrent
+          }
+          pageInfo {
+            ...PageFields
+          }
+        }
+      }
+    }
+  `,
+  [PageFields],
+);
+const End = graphql(`
+  mutation EndSession($id: ID!) {
+    endSession(input: { sessionId: $id }) {
+      viewer {
+        id
+      }
+    }
+  }
+`);
+const EndOthers = graphql(`
+  mutation EndOtherSessions {
+    endOtherSessions {
+      viewer {
+        id
+      }
+    }
+  }
+`);
+
+export function Devices() {
+  const { mutate, refetchAll } = useSession();
+  const query = useQuery({ query: Sessions, variables: { after: useAfter() } });
+  return (
+    <Loaded query={query}>
+      {({ viewer: { sessions } }) => (
+        <>
+          <ul className="card rows">
+            {sessions.nodes.map(({ id, userAgent, createdAt, lastUsedAt, isCurrent }) => (
+              <li key={id}>
+                <span className="forum-icon">
+                  <MonitorSmartphone />
+                </span>
+                <div className="row-main">
+                  <p>{userAgent || "An app without a name"}</p>
+                  <p className="meta">
+                    Logged in <Time value={createdAt} /> · last used <Time value={lastUsedAt} />
+                  </p>
+                </div>
+                {isCurrent ? (
+                  <span className="badge">This device</span>
+                ) : (
+                  <Action run={() => mutate(End, { id }).then(refetchAll)}>Log out</Action>
+                )}
+              </li>
+            ))}
+          </ul>
+          <Pager pageInfo={sessions.pageInfo} />
+          {sessions.nodes.length > 1 && (
+            <div className="actions">
+              <Action run={() => mutate(EndOthers, {}).then(refetchAll)}>
+                Log out everywhere else
+              </Action>
+            </div>
+          )}
+        </>
+      )}
+    </Loaded>
+  );
+}

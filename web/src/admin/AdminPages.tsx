@@ -1,0 +1,44 @@
+import { Route, Switch } from "wouter";
+import { useViewer } from "../api/hooks";
+import { Only } from "../shell/Only";
+import { Page, Tabs } from "../ui/Page";
+import { Missing } from "../ui/states";
+import { ForumAdmin } from "./ForumAdmin";
+import { GroupAdmin } from "./GroupAdmin";
+import { MemberAdmin } from "./MemberAdmin";
+import { Statistics } from "./Statistics";
+
+const FOR_ADMINS = [
+  { href: "/admin/forums", title: "Forums" },
+  { href: "/admin/groups", title: "Groups" },
+];
+const FOR_STAFF = [
+  { href: "/admin/members", title: "Members" },
+  { href: "/admin/statistics", title: "Statistics" },
+];
+
+export function AdminPages() {
+  const { isAdmin } = useViewer();
+  return (
+    <Page title="Administration">
+      <Tabs label="Administration" tabs={isAdmin ? [...FOR_ADMINS, ...FOR_STAFF] : FOR_STAFF} />
+      <Switch>
+        <Route path="/admin/forums">
+          <Only who="isAdmin">
+            <ForumAdmin />
+          </Only>
+        </Route>
+        <Route path="/admin/groups">
+          <Only who="isAdmin">
+            <GroupAdmin />
+          </Only>
+        </Route>
+        <Route path="/admin/members" component={MemberAdmin} />
+        <Route path="/admin/statistics" component={Statistics} />
+        <Route>
+          <Missing what="page" />
+        </Route>
+      </Switch>
+    </Page>
+  );
+}

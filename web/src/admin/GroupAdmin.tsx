@@ -1,0 +1,117 @@
+import { Pencil, Plus, Trash2 } from "lucide-react";
+import { useQuery } from "urql";
+import { Link } from "wouter";
+import { graphql } from "../api/graphql";
+import { useSession } from "../api/session";
+import { Groups } from "../moderation/personTools";
+import { FormDialog, openDialog } from "../ui/Dialog";
+import { Field, type Values } from "../ui/Form";
+import { count } from "../ui/format";
+import { Menu, MenuItem } from "../ui/Menu";
+import { Loaded } from "../ui/states";
+
+const Create = graphql(`
+  mutation CreateGroup($input: GroupInput!) {
+    createGroup(input: $input) {
+      groups {
+        name
+      }
+    }
+  }
+`);
+const Update = graphql(`
+  mutation UpdateGroup($input: GroupInput!) {
+    updateGroup(input: $input) {
+      groups {
+        name
+      }
+    }
+  }
+`);
+const Delete = graphql(`
+  mutation DeleteGroup($name: String!) {
+    deleteGroup(input: { name: $name }) {
+      groups {
+        name
+      }
+    }
+  }
+`);
+
+export function GroupAdmin() {
+  const { mutate, refetchAll } = useSession();
+  const query = useQuery({ query: Groups });
+
+  function edit(group?: { name: string; description: string }) {
+    async function save({ text }: Values) {
+      const input = { name: text("name"), description: text("description") };
+      await (group ? mutate(Update, { input }) : mutate(Create, { input }));
+      refetchAll();
+    }
+    openDialog(
+      <FormDialog title={group ? "Edit group" : "New group"} submit="Save" onSubmit={save}>
+        <Field label="Name" name="name" required readOnly={!!group} defaultValue={group?.name} />
+        <Field label="Description" name="description" defaultValue={group?.description} />
+      </FormDialog>,
+    );
+  }
+  const remove = (name: string) =>
+    openDialog(
+      <FormDialog
+        title={`Delete ${name}`}
+        submit="Delete"
+        danger
+        onSubmit={() => mutate(Delete, { name }).then(refetchAll)}
+      >
+        <p>Its members keep their accounts. This cannot be undone.</p>
+      </FormDialog>,
+    );
+
+  return (
+    <Loaded query={query}>
+      {({ groups }) => (
+        <>
+          <div className="actions">
+            <button className="button primary" onClick={() => edit()}>
+              <Plus /> New group
+            </button>
+            <span className="meta">Add people to a group under Members.</span>
+          </div>
+          <ul className="card rows">
+            {groups.map((group) => (
+              <li key={group.name}>
+                <div className="row-main">
+                  <h2 className="row-title">
+                    {group.name} {group.isBuiltIn && <span className="badge">Built in</span>}
+                  </h2>
+                  <p className="meta">{group.description}</p>
+                </div>
+                {group.memberCount !== null && (
+                  <Link
+                    href={
+                      group.name === "members"
+                        ? "/admin/members"
+                        : `/admin/members?group=${encodeURIComponent(group.name)}`
+                    }
+                  >
+                    {count(group.memberCount, "member")}
+                  </Link>
+                )}
+                {!group.isBuiltIn && (
+                  <Menu label={`Actions for ${group.name}`}>
+                    <MenuItem icon={Pencil} run={() => edit(group)}>
+                      Edit
+                    </MenuItem>
+                    <MenuItem icon={Trash2} danger run={() => remove(group.name)}>
+                      Delete
+                    </MenuItem>
+                  </Menu>
+                )}
+              </li>
+            ))}
+          </ul>
+        </>
+      )}
+    </Loaded>
+  );
+}

@@ -1,0 +1,164 @@
+import { Check, CheckCheck, Trash2 } from "lucide-react";
+import { useQuery } from "urql";
+import { AuthorFields } from "../api/fragments";
+import { graphql, type ResultOf } from "../api/graphql";
+import { useRefetchOn } from "../api/hooks";
+import { useSession } from "../api/session";
+import { Dialog, FormDialog, openDialog } from "../ui/Dialog";
+import { Avatar, PersonLink } from "../ui/Person";
+import { Prose } from "../ui/Prose";
+import { Loaded } from "../ui/states";
+import { Time } from "../ui/Time";
+
+export const MessageFields = graphql(
+  `
+    fragment MessageFields on Message {
+      id
+      bodyHtml
+      createdAt
+      isDeleted
+      isNew
+      viewerDidAuthor
+      readToken
+      status
+      readerCount
+      author {
+        ...AuthorFields
+      }
+    }
+  `,
+  [AuthorFields],
+);
+const Receipts = graphql(
+  `
+    query Receipts($id: ID!) {
+      node(id: $id) {
+        __typename
+        id
+        ... on Message {
+          receipts {
+            deliveredAt
+            readAt
+            recipient {
+              ...AuthorFields
+            }
+          }
+        }
+      }
+    }
+  `,
+  [AuthorFields],
+);
+const Delete = graphql(`
+  mutation DeleteMessage($id: ID!) {
+    deleteMessage(input: { messageId: $id }) {
+      deletedId
+    }
+  }
+`);
+
+const STEPS = { SENT: "Sent", DELIVERED: "Delivered", READ: "Read" };
+
+export function Bubble({
+  message,
+  isGroup,
+}: {
+  message: ResultOf<typeof MessageFields>;
+  isGroup: boolean;
+}) {
+  const { mutate } = useSession();
+  const { id, author, status, readerCount, viewerDidAuthor: isOwn } = message;
+  const body = message.isDeleted ? (
+    <p className="meta">This message was deleted.</p>
+  ) : (
+    <Prose html={message.bodyHtml} />
+  );
+  const deleteDialog = (
+    <FormDialog
+      title="Delete this message"
+      submit="Delete"
+      danger
+      onSubmit={() => mutate(Delete, { id })}
+    >
+      <p>Its text is removed for everyone, for good.</p>
+    </FormDialog>
+  );
+  return (
+    <article className={isOwn ? "message own" : "message"} data-item={id}>
+      {!isOwn && <Avatar author={author} size="small" />}
+      <div>
+        <div className="bubble">
+          {author.isIgnored ? (
+            <details>
+              <summary>From someone you ignore</summary>
+              {body}
+            </details>
+          ) : (
+            body
+          )}
+        </div>
+        <footer className="meta">
+          {!isOwn && <PersonLink author={author} />}
+          <Time value={message.createdAt} />
+          {isOwn && (
+            <button
+              className="receipt"
+              data-status={status}
+              onClick={() => openDialog(<ReceiptList id={id} />)}
+            >
+              {status === "SENT" ? <Check /> : <CheckCheck />}
+              {isGroup && readerCount ? `Read by ${readerCount}` : STEPS[status]}
+            </button>
+          )}
+          {isOwn && !message.isDeleted && (
+            <button
+              className="receipt"
+              aria-label="Delete this message"
+              onClick={() => openDialog(deleteDialog)}
+            >
+              <Trash2 />
+            </button>
+          )}
+        </footer>
+      </div>
+    </article>
+  );
+}
+
+function ReceiptList({ id }: { id: string }) {
+  const query = useQuery({ query: Receipts, variables: { id } });
+  useRefetchOn((changes) => changes.conversations.length > 0, query[1]);
+  return (
+    <Dialog title="Who has it">
+      <Loaded query={query}>
+        {({ node }) => (
+          <ul className="card rows">
+            {node?.__typename === "Message" &&
+              node.receipts.map(({ recipient, deliveredAt, readAt }) => (
+                <li key={recipient.id}>
+                  <Avatar author={recipient} size="small" />
+                  <span className="row-main">
+                    <PersonLink author={recipient} />
+                  </span>
+                  <span className="meta">
+                    {readAt ? (
+                      <>
+                        Read <Time value={readAt} />
+                      </>
+                    ) : deliveredAt ? (
+                      <>
+                        Delivered <Time value={deliveredAt} />
+                      </>
+                    ) : (
+                      "Sent"
+                    )}
+                  </span>
+                </li>
+              ))}
+          </ul>
+        )}
+      </Loaded>
+      <p className="meta">A read shows only for those who allow read receipts.</p>
+    </Dialog>
+  );
+}

@@ -1,0 +1,116 @@
+import { Mail, Plus, Users } from "lucide-react";
+import { useQuery } from "urql";
+import { Link } from "wouter";
+import { AuthorFields, PageFields } from "../api/fragments";
+import { graphql } from "../api/graphql";
+import { useRefetchOn, useViewer } from "../api/hooks";
+import { Page } from "../ui/Page";
+import { PagedList } from "../ui/PagedList";
+import { useAfter } from "../ui/Pager";
+import { paths } from "../ui/paths";
+import { Avatar } from "../ui/Person";
+import { plainText } from "../ui/Prose";
+import { Empty, Loaded } from "../ui/states";
+import { Time } from "../ui/Time";
+import { titleOf } from "./participants";
+
+const Conversations = graphql(
+  `
+    query Inbox($after: String) {
+      viewer {
+        id
+        conversations(after: $after) {
+          nodes {
+            id
+            unreadCount
+            participants {
+              ...AuthorFields
+            }
+            lastMessage {
+              id
+              bodyHtml
+              createdAt
+              isDeleted
+              viewerDidAuthor
+              author {
+                ...AuthorFields
+              }
+            }
+          }
+          pageInfo {
+            ...PageFields
+          }
+        }
+      }
+    }
+  `,
+  [AuthorFields, PageFields],
+);
+
+export function Inbox() {
+  const me = useViewer().author?.id;
+  const query = useQuery({ query: Conversations, variables: { after: useAfter() } });
+  useRefetchOn(
+    (changes) => changes.conversations.length + changes.goneConversationIds.length > 0,
+    query[1],
+  );
+  return (
+    <Page
+      title="Messages"
+      subtitle="Private to those who are in them. Staff cannot read them."
+      actions={
+        <Link className="button primary" href="/messages/new">
+          <Plus /> New message
+        </Link>
+      }
+    >
+      <Loaded query={query}>
+        {({ viewer: { conversations } }) => (
+          <PagedList
+            page={conversations}
+            empty={
+              <Empty icon={Mail} title="No conversations yet">
+                <p>Write to one member, or to a group.</p>
+              </Empty>
+            }
+          >
+            {({ id, unreadCount, participants, lastMessage: last }) => (
+              <li key={id} className="topic-row" data-new={unreadCount > 0}>
+                {participants.length === 2 ? (
+                  <Avatar author={participants.find((author) => author.id !== me)!} />
+                ) : (
+                  <span className="avatar group">
+                    <Users />
+                  </span>
+                )}
+                <div className="row-main">
+                  <h2 className="row-title">
+                    <Link className="row-link" href={paths.conversation(id)}>
+                      {titleOf(participants, me)}
+                    </Link>
+                    {unreadCount > 0 && <span className="badge new">{unreadCount} new</span>}
+                  </h2>
+                  {last && (
+                    <p className="meta one-line">
+                      <bdi>{last.viewerDidAuthor ? "You" : last.author.name}</bdi>:{" "}
+                      {last.isDeleted
+                        ? "(deleted)"
+                        : last.author.isIgnored
+                          ? "(ignored)"
+                          : plainText(last.bodyHtml)}
+                    </p>
+                  )}
+                </div>
+                {last && (
+                  <span className="replies">
+                    <Time value={last.createdAt} />
+                  </span>
+                )}
+              </li>
+            )}
+          </PagedList>
+        )}
+      </Loaded>
+    </Page>
+  );
+}

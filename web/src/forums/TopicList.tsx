@@ -1,0 +1,43 @@
+import { Lock, MessageSquare, Pin } from "lucide-react";
+import { Link } from "wouter";
+import type { Topic } from "../api/fragments";
+import { TopicBadge } from "../reading/Badge";
+import { number } from "../ui/format";
+import { paths } from "../ui/paths";
+import { Avatar, PersonLink } from "../ui/Person";
+import { Time } from "../ui/Time";
+
+export function TopicList({ topics, showForum }: { topics: Topic[]; showForum?: boolean }) {
+  return (
+    <ul className="card rows">
+      {topics.map((topic) => (
+        <li key={topic.id} className="topic-row" data-new={topic.isNew} data-fresh={topic.isFresh}>
+          <Avatar author={topic.author} />
+          <div className="row-main">
+            <h2 className="row-title">
+              {topic.isPinned && <Pin role="img" aria-label="Pinned" />}
+              {topic.isLocked && <Lock role="img" aria-label="Locked" />}
+              <Link className="row-link" href={paths.topic(topic.id)} dir="auto">
+                {topic.title}
+              </Link>
+              <TopicBadge topic={topic} />
+              {topic.isIgnored && <span className="badge">Ignored</span>}
+            </h2>
+            <p className="meta">
+              {showForum && (
+                <Link className="chip" href={paths.forum(topic.forum.id)}>
+                  {topic.forum.title}
+                </Link>
+              )}
+              <PersonLink author={topic.lastPostAuthor} />{" "}
+              {topic.postCount > 1 ? "replied" : "started this"} <Time value={topic.lastPostAt} />
+            </p>
+          </div>
+          <span className="replies">
+            <MessageSquare role="img" aria-label="Replies" /> {number(topic.postCount - 1)}
+          </span>
+        </li>
+      ))}
+    </ul>
+  );
+}

@@ -1,0 +1,33 @@
+import { createGraphiQLFetcher } from "@graphiql/toolkit";
+import { GraphiQL } from "graphiql";
+import "graphiql/style.css";
+import { createClient } from "graphql-ws";
+import { createRoot } from "react-dom/client";
+import { ENDPOINT, SOCKET_URL } from "../api/transports";
+import "./page.css";
+
+const examples = import.meta.glob<string>("./examples/*.graphql", {
+  query: "?raw",
+  import: "default",
+  eager: true,
+});
+
+const fetcher = createGraphiQLFetcher({
+  url: ENDPOINT,
+  wsClient: createClient({ url: SOCKET_URL, shouldRetry: () => true }),
+  enableIncrementalDelivery: false,
+});
+
+createRoot(document.getElementById("root")!).render(
+  <GraphiQL
+    fetcher={fetcher}
+    defaultTabs={Object.values(examples).map((query) => ({ query }))}
+    defaultEditorToolsVisibility={false}
+  >
+    <GraphiQL.Logo>
+      <a className="graphiql-logo-link" href="/">
+        readmark
+      </a>
+    </GraphiQL.Logo>
+  </GraphiQL>,
+);

@@ -1,0 +1,186 @@
+import { Check, CheckCheck, Flag, Trash2, Undo2 } from "lucide-react";
+import { useQuery } from "urql";
+import { AuthorFields, PageFields, PostInContext } from "../api/fragments";
+import { graphql } from "../api/graphql";
+import { useRefetchOn } from "../api/hooks";
+import { useSession } from "../api/session";
+import { PostExcerpt } from "../topics/PostExcerpt";
+import { Action } from "../ui/Action";
+import { PagedList } from "../ui/PagedList";
+import { useAfter } from "../ui/Pager";
+import { PersonLink } from "../ui/Person";
+import { Prose } from "../ui/Prose";
+import { Empty, Loaded } from "../ui/states";
+import { Time } from "../ui/Time";
+import { usePostActions } from "./usePostActions";
+
+const Queued = graphql(
+  `
+    fragment Queued on Post {
+      ...PostInContext
+      bodyHtml
+      opensTopic
+      viewerCanRestore
+    }
+  `,
+  [PostInContext],
+);
+const Waiting = graphql(
+  `
+    query Waiting($after: String) {
+      waitingPosts(after: $after) {
+        nodes {
+          ...Queued
+        }
+        pageInfo {
+          ...PageFields
+        }
+      }
+    }
+  `,
+  [Queued, PageFields],
+);
+const Deleted = graphql(
+  `
+    query Deleted($after: String) {
+      deletedPosts(after: $after) {
+        nodes {
+          ...Queued
+        }
+        pageInfo {
+          ...PageFields
+        }
+      }
+    }
+  `,
+  [Queued, PageFields],
+);
+const Open = graphql(
+  `
+    query Reports($after: String) {
+      reports(after: $after) {
+        nodes {
+          id
+          reason
+          createdAt
+          reporter {
+            ...AuthorFields
+          }
+          post {
+            ...Queued
+          }
+        }
+        pageInfo {
+          ...PageFields
+        }
+      }
+    }
+  `,
+  [Queued, AuthorFields, PageFields],
+);
+const Resolve = graphql(`
+  mutation Resolve($id: ID!) {
+    resolveReport(input: { reportId: $id }) {
+      deletedId
+    }
+  }
+`);
+
+export function WaitingPosts() {
+  const query = useQuery({ query: Waiting, variables: { after: useAfter() } });
+  useRefetchOn(() => true, query[1]);
+  const { approve, remove } = usePostActions();
+  return (
+    <Loaded query={query}>
+      {({ waitingPosts }) => (
+        <PagedList
+          page={waitingPosts}
+          empty={<Empty icon={CheckCheck} title="No post waits for approval" />}
+        >
+          {(post) => (
+            <PostExcerpt
+              key={post.id}
+              post={post}
+              actions={
+                <>
+                  <Action className="button primary" run={() => approve(post.id)}>
+                    <Check /> Approve
+                  </Action>
+                  <Action className="button danger" run={() => remove(post)}>
+                    Turn down
+                  </Action>
+                </>
+              }
+            >
+              <Prose html={post.bodyHtml} />
+            </PostExcerpt>
+          )}
+        </PagedList>
+      )}
+    </Loaded>
+  );
+}
+
+export function Reports() {
+  const { mutate, refetchAll } = useSession();
+  const query = useQuery({ query: Open, variables: { after: useAfter() } });
+  useRefetchOn(() => true, query[1]);
+  const { remove } = usePostActions();
+  return (
+    <Loaded query={query}>
+      {({ reports }) => (
+        <PagedList page={reports} empty={<Empty icon={Flag} title="No open reports" />}>
+          {({ id, post, reporter, reason, createdAt }) => (
+            <PostExcerpt
+              key={id}
+              post={post}
+              actions={
+                <>
+                  <Action run={() => mutate(Resolve, { id }).then(refetchAll)}>
+                    Keep the post
+                  </Action>
+                  <Action className="button danger" run={() => remove(post)}>
+                    Delete the {post.opensTopic ? "topic" : "post"}
+                  </Action>
+                </>
+              }
+            >
+              <Prose html={post.bodyHtml} />
+              <p className="notice plain">
+                <Flag /> <PersonLink author={reporter} />, <Time value={createdAt} />: {reason}
+              </p>
+            </PostExcerpt>
+          )}
+        </PagedList>
+      )}
+    </Loaded>
+  );
+}
+
+export function DeletedPosts() {
+  const query = useQuery({ query: Deleted, variables: { after: useAfter() } });
+  const { restore } = usePostActions();
+  return (
+    <Loaded query={query}>
+      {({ deletedPosts }) => (
+        <PagedList page={deletedPosts} empty={<Empty icon={Trash2} title="Nothing is deleted" />}>
+          {(post) => (
+            <PostExcerpt
+              key={post.id}
+              post={post}
+              actions={
+                post.viewerCanRestore && (
+                  <Action run={() => restore(post.id)}>
+                    <Undo2 /> Restore
+                  </Action>
+                )
+              }
+            >
+              <Prose html={post.bodyHtml} />
+            </PostExcerpt>
+          )}
+        </PagedList>
+      )}
+    </Loaded>
+  );
+}

@@ -1,0 +1,126 @@
+import { AtSign, Bell, Reply, Shield } from "lucide-react";
+import { useQuery } from "urql";
+import { Link } from "wouter";
+import { AuthorFields, PageFields, ViewerCounts } from "../api/fragments";
+import { graphql } from "../api/graphql";
+import { useRefetchOn } from "../api/hooks";
+import { useSession } from "../api/session";
+import { Action } from "../ui/Action";
+import { Page } from "../ui/Page";
+import { PagedList } from "../ui/PagedList";
+import { useAfter } from "../ui/Pager";
+import { paths } from "../ui/paths";
+import { PersonLink } from "../ui/Person";
+import { Empty, Loaded } from "../ui/states";
+import { Time } from "../ui/Time";
+
+const Notifications = graphql(
+  `
+    query Notifications($after: String) {
+      viewer {
+        id
+        notifications(after: $after) {
+          nodes {
+            id
+            kind
+            createdAt
+            isDismissible
+            topicTitle
+            topic {
+              id
+            }
+            post {
+              id
+              author {
+                ...AuthorFields
+              }
+            }
+          }
+          pageInfo {
+            ...PageFields
+          }
+        }
+      }
+    }
+  `,
+  [AuthorFields, PageFields],
+);
+const Dismiss = graphql(
+  `
+    mutation Dismiss($id: ID!) {
+      dismissNotification(input: { notificationId: $id }) {
+        viewer {
+          ...ViewerCounts
+        }
+      }
+    }
+  `,
+  [ViewerCounts],
+);
+
+const WHAT_HAPPENED = {
+  MENTION: "mentioned you",
+  REPLY: "replied",
+  APPROVED: "approved your post",
+  REJECTED: "turned your post down",
+  DELETED: "deleted your post",
+  RESTORED: "restored your post",
+  EDITED: "edited your post",
+  MOVED: "moved your post",
+  RENAMED: "renamed your topic",
+  LOCKED: "locked your topic",
+  UNLOCKED: "unlocked your topic",
+};
+
+export function NotificationsPage() {
+  const { mutate, refetchAll } = useSession();
+  const query = useQuery({ query: Notifications, variables: { after: useAfter() } });
+  useRefetchOn(() => true, query[1]);
+  return (
+    <Page title="Notifications" subtitle="Each one clears when you read its post.">
+      <Loaded query={query}>
+        {({ viewer: { notifications } }) => (
+          <PagedList
+            page={notifications}
+            empty={
+              <Empty icon={Bell} title="No notifications">
+                <p>
+                  Mentions, replies in topics that you watch, and moderators' decisions appear here.
+                </p>
+              </Empty>
+            }
+          >
+            {({ id, kind, createdAt, isDismissible, topicTitle, topic, post }) => (
+              <li key={id} data-new>
+                <span className="forum-icon">
+                  {isDismissible ? <Shield /> : kind === "MENTION" ? <AtSign /> : <Reply />}
+                </span>
+                <div className="row-main">
+                  <h2 className="row-title" dir="auto">
+                    {topic ? (
+                      <Link
+                        className="row-link"
+                        href={post ? paths.post(topic.id, post.id) : paths.topic(topic.id)}
+                      >
+                        {topicTitle}
+                      </Link>
+                    ) : (
+                      topicTitle
+                    )}
+                  </h2>
+                  <p className="meta">
+                    {post && !isDismissible ? <PersonLink author={post.author} /> : "A moderator"}{" "}
+                    {WHAT_HAPPENED[kind]} · <Time value={createdAt} />
+                  </p>
+                </div>
+                {isDismissible && (
+                  <Action run={() => mutate(Dismiss, { id }).then(refetchAll)}>Dismiss</Action>
+                )}
+              </li>
+            )}
+          </PagedList>
+        )}
+      </Loaded>
+    </Page>
+  );
+}

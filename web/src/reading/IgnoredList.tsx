@@ -1,0 +1,73 @@
+import { EyeOff } from "lucide-react";
+import { useQuery } from "urql";
+import { Link } from "wouter";
+import { graphql, type ResultOf } from "../api/graphql";
+import { Action } from "../ui/Action";
+import { paths } from "../ui/paths";
+import { Empty, Loaded } from "../ui/states";
+import { useToggleIgnore } from "./ignoring";
+
+const Ignored = graphql(`
+  query Ignored {
+    viewer {
+      id
+      ignored {
+        __typename
+        id
+        ... on Author {
+          name
+        }
+        ... on Topic {
+          title
+        }
+        ... on Forum {
+          title
+        }
+      }
+    }
+  }
+`);
+
+function describe(node: ResultOf<typeof Ignored>["viewer"]["ignored"][number]) {
+  const { id } = node;
+  if (node.__typename === "Author")
+    return { id, kind: "Person", name: node.name, href: paths.person(id) };
+  if (node.__typename === "Topic")
+    return { id, kind: "Topic", name: node.title, href: paths.topic(id) };
+  if (node.__typename === "Forum")
+    return { id, kind: "Forum", name: node.title, href: paths.forum(id) };
+  return [];
+}
+
+export function IgnoredList() {
+  const query = useQuery({ query: Ignored });
+  const toggle = useToggleIgnore();
+  return (
+    <Loaded query={query}>
+      {({ viewer }) =>
+        viewer.ignored.length ? (
+          <ul className="card rows">
+            {viewer.ignored.flatMap(describe).map(({ id, kind, name, href }) => (
+              <li key={id}>
+                <div className="row-main">
+                  <h2 className="row-title">
+                    <Link href={href}>{name}</Link>
+                  </h2>
+                  <p className="meta">{kind}</p>
+                </div>
+                <Action run={() => toggle({ id, isIgnored: true }, name)}>Stop ignoring</Action>
+              </li>
+            ))}
+          </ul>
+        ) : (
+          <Empty icon={EyeOff} title="You ignore nothing">
+            <p>
+              Ignore a person, a topic or a forum from its menu, and nothing from there counts as
+              new.
+            </p>
+          </Empty>
+        )
+      }
+    </Loaded>
+  );
+}

@@ -1,0 +1,72 @@
+import { WifiOff } from "lucide-react";
+import { Component, Suspense, useEffect, useRef, type ReactNode } from "react";
+import { useLocation, useSearch } from "wouter";
+import { useSession } from "../api/session";
+import { useStore } from "../api/store";
+import { useDeliveries } from "../conversations/useDeliveries";
+import { Dialogs } from "../ui/Dialog";
+import { Failed, Loading } from "../ui/states";
+import { Header } from "./Header";
+import { Routes } from "./Routes";
+
+// A view that is reached by a link starts at its top. Going back is left to the browser.
+addEventListener("pushState", () => scrollTo(0, 0));
+
+export function Layout() {
+  const isOnline = useStore(useSession().isOnline);
+  const [path] = useLocation();
+  const address = `${path}?${useSearch()}`;
+  const main = useRef<HTMLElement>(null);
+  useDeliveries();
+
+  // The link that led to a view is gone, so the keyboard goes on from the view's start.
+  const firstPath = useRef(path);
+  useEffect(() => {
+    if (path === firstPath.current) return;
+    firstPath.current = "";
+    if (!main.current!.contains(document.activeElement))
+      main.current!.focus({ preventScroll: true });
+  }, [path]);
+
+  return (
+    <>
+      <a className="skip button" href="#content">
+        Skip to content
+      </a>
+      <div className="top">
+        <Header />
+        <div role="status">
+          {!isOnline && (
+            <p className="offline">
+              <WifiOff /> You are offline. Drafts and what you read are kept until you are back.
+            </p>
+          )}
+        </div>
+      </div>
+      <main id="content" tabIndex={-1} ref={main}>
+        <Boundary key={address}>
+          <Suspense fallback={<Loading />}>
+            <Routes />
+          </Suspense>
+        </Boundary>
+      </main>
+      <footer className="foot">
+        <span>Runs on readmark</span>
+        <a href="/graphql">Explore the API</a>
+      </footer>
+      <Dialogs />
+    </>
+  );
+}
+
+/** Mostly for a view whose script cannot be fetched: offline, or after the server was updated. */
+class Boundary extends Component<{ children: ReactNode }> {
+  state: { error?: unknown } = {};
+
+  static getDerivedStateFromError = (error: unknown) => ({ error });
+
+  render() {
+    const { error } = this.state;
+    return error ? <Failed error={error} retry={() => location.reload()} /> : this.props.children;
+  }
+}

@@ -1,0 +1,117 @@
+import { Check, Quote } from "lucide-react";
+import { useRef, useState } from "react";
+import { Link } from "wouter";
+import type { Post } from "../api/fragments";
+import { usePostActions } from "../moderation/usePostActions";
+import { FreshBadge } from "../reading/Badge";
+import { Action } from "../ui/Action";
+import { fullTime } from "../ui/format";
+import { paths } from "../ui/paths";
+import { Avatar, PersonLink } from "../ui/Person";
+import { Prose } from "../ui/Prose";
+import { Time } from "../ui/Time";
+import { useDraft } from "../writing/drafts";
+import { EditPost } from "../writing/EditPost";
+import { quote } from "../writing/markdown";
+import type { OpenTopic } from "./operations";
+import { PostMenu } from "./PostMenu";
+
+type Props = {
+  post: Post;
+  topic: OpenTopic;
+  isUnread: boolean;
+  isTarget: boolean;
+  picked: string[] | undefined;
+  onPick: (ids: string[]) => void;
+  onQuote: (text: string) => void;
+};
+
+export function PostCard({ post, topic, isUnread, isTarget, picked, onPick, onQuote }: Props) {
+  const { id, author } = post;
+  const article = useRef<HTMLElement>(null);
+  const draft = useDraft(id, post.body);
+  const [isEditing, setEditing] = useState(draft.exists);
+  const [isUnfolded, setUnfolded] = useState(false);
+  const { approve } = usePostActions();
+  const address = paths.post(topic.id, id);
+
+  function quoteIt() {
+    const selection = getSelection();
+    const isInside = article.current!.contains(selection?.anchorNode ?? null);
+    onQuote(quote(author.name, address, (isInside && selection!.toString()) || post.body));
+  }
+
+  if (author.isIgnored && !isUnfolded) {
+    return (
+      <article className="card post folded" id={id}>
+        <span>
+          A post by <PersonLink author={author} />, whom you ignore
+        </span>
+        <button className="button quiet" onClick={() => setUnfolded(true)}>
+          Show
+        </button>
+      </article>
+    );
+  }
+  return (
+    <article
+      className="card post"
+      id={id}
+      ref={article}
+      tabIndex={-1}
+      aria-label={`Post by ${author.name}`}
+      data-new={isUnread}
+      data-fresh={isUnread && topic.isFresh}
+      data-target={isTarget}
+    >
+      <header>
+        {picked && !post.isWaiting && (
+          <input
+            type="checkbox"
+            aria-label="Move to the new topic"
+            checked={picked.includes(id)}
+            onChange={({ target }) =>
+              onPick(target.checked ? [...picked, id] : picked.filter((other) => other !== id))
+            }
+          />
+        )}
+        <Avatar author={author} />
+        <div className="byline">
+          <PersonLink author={author} />
+          <Link className="meta" href={address}>
+            <Time value={post.createdAt} />
+          </Link>
+          {post.editedAt && (
+            <span className="meta" title={fullTime(post.editedAt)}>
+              edited
+            </span>
+          )}
+          {isUnread && (topic.isFresh ? <FreshBadge /> : <span className="badge new">New</span>)}
+          {post.isWaiting && <span className="badge">Waits for approval</span>}
+        </div>
+        {post.isWaiting && topic.viewerCanModerate && (
+          <Action className="button primary" run={() => approve(id)}>
+            <Check /> Approve
+          </Action>
+        )}
+        {topic.viewerCanReply && !post.isWaiting && (
+          <button
+            className="button icon quiet"
+            aria-label="Quote"
+            title="Quote this post, or what you have selected in it"
+            onMouseDown={(event) => event.preventDefault()}
+            onClick={quoteIt}
+          >
+            <Quote />
+          </button>
+        )}
+        <PostMenu post={post} topic={topic} onEdit={() => setEditing(true)} />
+      </header>
+      {isEditing ? (
+        <EditPost post={post} draft={draft} onDone={() => setEditing(false)} />
+      ) : (
+        <Prose html={post.bodyHtml} />
+      )}
+    </article>
+  );
+}

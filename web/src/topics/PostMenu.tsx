@@ -1,0 +1,158 @@
+import { BookmarkMinus, Flag, History, Pencil, Trash2 } from "lucide-react";
+import { useQuery } from "urql";
+import { useLocation } from "wouter";
+import { AuthorFields, TopicFlags, type Post } from "../api/fragments";
+import { graphql } from "../api/graphql";
+import { useViewer } from "../api/hooks";
+import { useSession } from "../api/session";
+import { usePostActions } from "../moderation/usePostActions";
+import { IgnoreItem } from "../reading/ignoring";
+import { Dialog, FormDialog, openDialog } from "../ui/Dialog";
+import { TextField, type Values } from "../ui/Form";
+import { Menu, MenuItem } from "../ui/Menu";
+import { paths } from "../ui/paths";
+import { PersonLink } from "../ui/Person";
+import { Loaded } from "../ui/states";
+import { Time } from "../ui/Time";
+import { toast } from "../ui/toasts";
+import type { OpenTopic } from "./operations";
+
+const MarkUnread = graphql(
+  `
+    mutation MarkUnread($postId: ID!) {
+      markUnread(input: { postId: $postId }) {
+        topic {
+          ...TopicFlags
+        }
+      }
+    }
+  `,
+  [TopicFlags],
+);
+const Report = graphql(`
+  mutation Report($input: ReportPostInput!) {
+    reportPost(input: $input) {
+      post {
+        id
+      }
+    }
+  }
+`);
+const Revisions = graphql(
+  `
+    query Revisions($id: ID!) {
+      node(id: $id) {
+        __typename
+        id
+        ... on Post {
+          revisions {
+            body
+            replacedAt
+            editor {
+              ...AuthorFields
+            }
+          }
+        }
+      }
+    }
+  `,
+  [AuthorFields],
+);
+
+export function PostMenu({
+  post,
+  topic,
+  onEdit,
+}: {
+  post: Post;
+  topic: OpenTopic;
+  onEdit: () => void;
+}) {
+  const { mutate, outbox } = useSession();
+  const { isMember } = useViewer();
+  const { remove } = usePostActions();
+  const [, navigate] = useLocation();
+  const leave = () => navigate(paths.forum(topic.forum.id));
+
+  async function markUnread() {
+    await outbox.flush();
+    await mutate(MarkUnread, { postId: post.id });
+    leave();
+  }
+
+  async function deletePost() {
+    await remove(post);
+    if (post.opensTopic) leave();
+  }
+
+  async function report({ text }: Values) {
+    await mutate(Report, { input: { postId: post.id, reason: text("reason") } });
+    toast("Thank you. The moderators will look at it.");
+  }
+  const reportDialog = (
+    <FormDialog title="Report this post" submit="Send report" onSubmit={report}>
+      <TextField
+        label="What is wrong with it?"
+        name="reason"
+        required
+        hint="Only moderators see this."
+      />
+    </FormDialog>
+  );
+
+  return (
+    <Menu label="Post actions">
+      {!post.isWaiting && (
+        <MenuItem icon={BookmarkMinus} run={markUnread}>
+          Mark unread from here
+        </MenuItem>
+      )}
+      {post.viewerCanEdit && (
+        <MenuItem icon={Pencil} run={onEdit}>
+          Edit
+        </MenuItem>
+      )}
+      {post.editedAt && (post.viewerDidAuthor || topic.viewerCanModerate) && (
+        <MenuItem icon={History} run={() => openDialog(<EditHistory id={post.id} />)}>
+          Edit history
+        </MenuItem>
+      )}
+      {!post.viewerDidAuthor && (
+        <IgnoreItem target={post.author} name={post.author.name} label={post.author.name} />
+      )}
+      {isMember && !post.viewerDidAuthor && !post.isWaiting && (
+        <MenuItem icon={Flag} run={() => openDialog(reportDialog)}>
+          Report
+        </MenuItem>
+      )}
+      {post.viewerCanDelete && (
+        <MenuItem icon={Trash2} danger run={deletePost}>
+          {post.opensTopic ? "Delete topic" : "Delete"}
+        </MenuItem>
+      )}
+    </Menu>
+  );
+}
+
+function EditHistory({ id }: { id: string }) {
+  const query = useQuery({ query: Revisions, variables: { id } });
+  return (
+    <Dialog title="Edit history">
+      <Loaded query={query}>
+        {({ node }) =>
+          node?.__typename === "Post" &&
+          node.revisions.map(({ body, replacedAt, editor }) => (
+            <section key={replacedAt} className="revision">
+              <p className="meta">
+                Until <PersonLink author={editor} /> edited it, <Time value={replacedAt} />
+              </p>
+              <p className="plain" dir="auto">
+                {body}
+              </p>
+            </section>
+          ))
+        }
+      </Loaded>
+    </Dialog>
+  );
+}

@@ -1,0 +1,59 @@
+import { ArrowDownToLine, ArrowUpToLine, Bell, BellOff, Reply } from "lucide-react";
+import { Link } from "wouter";
+import { graphql } from "../api/graphql";
+import { useViewer } from "../api/hooks";
+import { useSession } from "../api/session";
+import { TopicTools } from "../moderation/topicTools";
+import { IgnoreItem } from "../reading/ignoring";
+import { Menu, MenuItem } from "../ui/Menu";
+import { paths } from "../ui/paths";
+import { toast } from "../ui/toasts";
+import type { OpenTopic } from "./operations";
+
+const Watch = graphql(`
+  mutation Watch($input: WatchTopicInput!) {
+    watchTopic(input: $input) {
+      topic {
+        id
+        isWatched
+      }
+    }
+  }
+`);
+
+type Props = { topic: OpenTopic; onReply: () => void; onSplit: () => void };
+
+export function TopicActions({ topic, onReply, onSplit }: Props) {
+  const { mutate } = useSession();
+  const { author } = useViewer();
+
+  async function toggleWatch() {
+    await mutate(Watch, { input: { topicId: topic.id, watched: !topic.isWatched } });
+    toast(`You will ${topic.isWatched ? "no longer " : ""}be notified of replies here.`);
+  }
+
+  return (
+    <>
+      {topic.viewerCanReply && (
+        <button className="button primary" onClick={onReply}>
+          <Reply /> Reply
+        </button>
+      )}
+      <Menu label="Topic actions" className="button icon">
+        <Link href={paths.post(topic.id, "first")}>
+          <ArrowUpToLine /> First post
+        </Link>
+        <Link href={paths.post(topic.id, "last")}>
+          <ArrowDownToLine /> Latest post
+        </Link>
+        {author && (
+          <MenuItem icon={topic.isWatched ? BellOff : Bell} run={toggleWatch}>
+            {topic.isWatched ? "Stop watching" : "Watch"}
+          </MenuItem>
+        )}
+        <IgnoreItem target={topic} name={topic.title} label="this topic" />
+        {topic.viewerCanModerate && <TopicTools topic={topic} onSplit={onSplit} />}
+      </Menu>
+    </>
+  );
+}

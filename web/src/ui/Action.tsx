@@ -1,0 +1,18 @@
+import { useState, type ComponentProps } from "react";
+import { attempt } from "./toasts";
+
+type Props = Omit<ComponentProps<"button">, "onClick"> & { run: () => unknown };
+
+/** A button that runs one action at a time, and reports its failure. */
+export function Action({ run, className = "button", ...rest }: Props) {
+  const [isBusy, setBusy] = useState(false);
+  const click = async () => {
+    if (isBusy) return;
+    setBusy(true);
+    await attempt(run);
+    setBusy(false);
+  };
+  return (
+    <button type="button" className={className} aria-busy={isBusy} onClick={click} {...rest} />
+  );
+}

@@ -1,0 +1,67 @@
+import { ChevronRight } from "lucide-react";
+import { useEffect, type ReactNode } from "react";
+import { Link } from "wouter";
+import { useCounts } from "../api/hooks";
+
+export type Crumb = { href: string; title: string };
+
+type Props = {
+  title: string;
+  trail?: Crumb[];
+  picture?: ReactNode;
+  subtitle?: ReactNode;
+  actions?: ReactNode;
+  narrow?: boolean;
+  children?: ReactNode;
+};
+
+export function Page({ title, trail, picture, subtitle, actions, narrow, children }: Props) {
+  return (
+    <div className={narrow ? "page narrow" : "page"}>
+      <TabTitle title={title} />
+      {trail && (
+        <nav className="trail" aria-label="Breadcrumb">
+          {trail.map(({ href, title }) => (
+            <span key={href}>
+              <Link href={href}>{title}</Link>
+              <ChevronRight />
+            </span>
+          ))}
+        </nav>
+      )}
+      <header className="page-head">
+        {picture}
+        <div className="page-title">
+          <h1 dir="auto">{title}</h1>
+          {subtitle && <div className="subtitle">{subtitle}</div>}
+        </div>
+        {actions && <div className="actions">{actions}</div>}
+      </header>
+      {children}
+    </div>
+  );
+}
+
+function TabTitle({ title }: { title: string }) {
+  const counts = useCounts();
+  const waiting = counts ? counts.newTopicCount + counts.unreadMessageCount : 0;
+  useEffect(() => {
+    const prefix = waiting ? `(${waiting}) ` : "";
+    document.title = `${prefix}${title} · readmark`;
+    return () => void (document.title = `${prefix}readmark`);
+  }, [title, waiting]);
+  return null;
+}
+
+export function Tabs({ label, tabs }: { label: string; tabs: (Crumb & { count?: number })[] }) {
+  return (
+    <nav className="tabs" aria-label={label}>
+      {tabs.map(({ href, title, count }) => (
+        <Link key={href} href={href} aria-current={location.pathname === href ? "page" : undefined}>
+          {title}
+          {!!count && <span className="count">{count}</span>}
+        </Link>
+      ))}
+    </nav>
+  );
+}

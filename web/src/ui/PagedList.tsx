@@ -1,0 +1,15 @@
+import type { ReactNode } from "react";
+import type { Page } from "../api/useThread";
+import { Pager } from "./Pager";
+
+type Props<Item> = { page: Page<Item>; empty: ReactNode; children: (item: Item) => ReactNode };
+
+/** One page of a connection as rows, with links to the other pages. */
+export function PagedList<Item>({ page, empty, children }: Props<Item>) {
+  return (
+    <>
+      {page.nodes.length ? <ul className="card rows">{page.nodes.map(children)}</ul> : empty}
+      <Pager pageInfo={page.pageInfo} />
+    </>
+  );
+}

@@ -1,0 +1,33 @@
+import { Link } from "wouter";
+import type { Author } from "../api/fragments";
+import { paths } from "./paths";
+
+export function Avatar({
+  author,
+  size,
+}: {
+  author: Pick<Author, "name">;
+  size?: "small" | "large";
+}) {
+  const letters = [...author.name];
+  const hue = letters.reduce((sum, letter) => (sum * 31 + letter.codePointAt(0)!) % 360, 7);
+  const initial = letters.find((letter) => /[\p{L}\p{N}]/u.test(letter)) ?? "?";
+  return (
+    <span
+      className={`avatar ${size ?? ""}`}
+      style={{ "--hue": hue } as React.CSSProperties}
+      data-initial={initial.toUpperCase()}
+      aria-hidden
+    />
+  );
+}
+
+/** Only members' names are unique, so a guest's is always marked. */
+export function PersonLink({ author }: { author: Author }) {
+  return (
+    <Link className="person" href={paths.person(author.id)}>
+      <bdi>{author.name}</bdi>
+      {author.kind === "GUEST" && <span className="guest"> (guest)</span>}
+    </Link>
+  );
+}

@@ -1,0 +1,14 @@
+/** Ids are safe in an address as they are. */
+export const paths = {
+  forum: (id: string) => `/forums/${id}`,
+  newTopic: (forumId: string) => `/forums/${forumId}/new-topic`,
+  topic: (id: string) => `/topics/${id}`,
+  post: (topicId: string, postId: string) => `/topics/${topicId}?post=${postId}`,
+  person: (id: string) => `/people/${id}`,
+  conversation: (id: string) => `/messages/${id}`,
+  /** It leads back to the present page. */
+  logIn: (page: "log-in" | "register" = "log-in") => {
+    const next = new URLSearchParams(location.search).get("next");
+    return `/${page}?next=${encodeURIComponent(next ?? location.pathname + location.search)}`;
+  },
+};

@@ -1,0 +1,60 @@
+import { CloudOff, SearchX, type LucideIcon } from "lucide-react";
+import type { ReactNode } from "react";
+import type { UseQueryResponse } from "urql";
+import { Link } from "wouter";
+import { messageOf } from "../api/errors";
+
+export function Loading() {
+  return (
+    <div className="card skeleton" role="status" aria-label="Loading">
+      <div />
+      <div />
+      <div />
+    </div>
+  );
+}
+
+type EmptyProps = { icon: LucideIcon; title: string; children?: ReactNode };
+
+export function Empty({ icon: Icon, title, children }: EmptyProps) {
+  return (
+    <div className="card empty">
+      <Icon />
+      <h2>{title}</h2>
+      {children}
+    </div>
+  );
+}
+
+export function Failed({ error, retry }: { error: unknown; retry: () => void }) {
+  return (
+    <Empty icon={CloudOff} title="This could not be loaded">
+      <p role="alert">{messageOf(error)}</p>
+      <button className="button" onClick={retry}>
+        Try again
+      </button>
+    </Empty>
+  );
+}
+
+export function Missing({ what }: { what: string }) {
+  return (
+    <Empty icon={SearchX} title={`This ${what} was not found`}>
+      <p>It may have been removed, or you may need to log in to see it.</p>
+      <Link className="button" href="/">
+        Go to the forums
+      </Link>
+    </Empty>
+  );
+}
+
+type LoadedProps<Data> = {
+  query: UseQueryResponse<Data, never> | UseQueryResponse<Data, object>;
+  children: (data: Data) => ReactNode;
+};
+
+/** A query's loading and error states. What was loaded stays on show if a refetch fails. */
+export function Loaded<Data>({ query: [{ data, error }, refetch], children }: LoadedProps<Data>) {
+  if (data) return children(data);
+  return error ? <Failed error={error} retry={() => refetch()} /> : <Loading />;
+}

@@ -1,0 +1,151 @@
+import { AtSign, Bold, Code, Italic, Link, List, Quote } from "lucide-react";
+import { useImperativeHandle, useRef, useState, type KeyboardEvent, type Ref } from "react";
+import { flushSync } from "react-dom";
+import { useQuery } from "urql";
+import { graphql } from "../api/graphql";
+import { Prose } from "../ui/Prose";
+import { Loaded } from "../ui/states";
+import type { DraftHandle } from "./drafts";
+import {
+  code,
+  mention,
+  mentionBefore,
+  prefixLines,
+  wrap,
+  type Edit,
+  type Selected,
+} from "./markdown";
+import { useSuggestions } from "./suggestions";
+
+const PreviewQuery = graphql(`
+  query Preview($body: String!) {
+    preview(body: $body)
+  }
+`);
+
+const TOOLS = [
+  { label: "Bold", icon: Bold, key: "b", edit: wrap("**", "**", "bold") },
+  { label: "Italic", icon: Italic, key: "i", edit: wrap("*", "*", "italic") },
+  { label: "Link", icon: Link, key: "k", edit: wrap("[", "](https://)", "text") },
+  { label: "Quotation", icon: Quote, edit: prefixLines("> ") },
+  { label: "Code", icon: Code, edit: code },
+  { label: "List", icon: List, edit: prefixLines("- ") },
+  { label: "Mention", icon: AtSign, edit: wrap("@", "", "") },
+];
+
+export type EditorHandle = { focus: () => void };
+type Props = { label: string; draft: DraftHandle; autoFocus?: boolean; ref?: Ref<EditorHandle> };
+
+/** Markdown, with a preview. It sits in a `Form`, which Ctrl+Enter submits. */
+export function Editor({ label, draft, autoFocus, ref }: Props) {
+  const area = useRef<HTMLTextAreaElement>(null);
+  const [isPreview, setPreview] = useState(false);
+  const [caret, setCaret] = useState(0);
+
+  useImperativeHandle(ref, () => ({
+    focus() {
+      flushSync(() => setPreview(false));
+      const input = area.current!;
+      input.focus({ preventScroll: true });
+      input.selectionStart = input.value.length;
+      input.scrollTop = input.scrollHeight;
+    },
+  }));
+
+  function apply(edit: (selected: Selected) => Edit) {
+    const input = area.current!;
+    const { start, end, insert, select } = edit({
+      text: input.value,
+      start: input.selectionStart,
+      end: input.selectionEnd,
+    });
+    input.focus();
+    input.setSelectionRange(start, end);
+    // Deprecated, yet the only way to edit that keeps the browser's undo history.
+    document.execCommand("insertText", false, insert);
+    if (select) input.setSelectionRange(start + select[0], start + select[1]);
+  }
+
+  const prefix = isPreview ? "" : (mentionBefore(draft.body.slice(0, caret)) ?? "");
+  const suggestions = useSuggestions(prefix, ({ name }) =>
+    apply(({ end }) => ({ start: end - prefix.length - 1, end, insert: mention(name) })),
+  );
+
+  function onKeyDown(event: KeyboardEvent<HTMLTextAreaElement>) {
+    suggestions.input.onKeyDown(event);
+    if (!(event.ctrlKey || event.metaKey) || event.altKey) return;
+    const tool = TOOLS.find(({ key }) => key === event.key);
+    if (tool) apply(tool.edit);
+    else if (event.key === "Enter") event.currentTarget.form!.requestSubmit();
+    else return;
+    event.preventDefault();
+  }
+
+  return (
+    <div className="editor">
+      <div className="editor-bar">
+        <div className="segments">
+          <button type="button" aria-pressed={!isPreview} onClick={() => setPreview(false)}>
+            Write
+          </button>
+          <button type="button" aria-pressed={isPreview} onClick={() => setPreview(true)}>
+            Preview
+          </button>
+        </div>
+        {!isPreview && (
+          <div className="tools">
+            {TOOLS.map(({ label, icon: Icon, edit }) => (
+              <button
+                key={label}
+                type="button"
+                className="button icon quiet"
+                aria-label={label}
+                title={label}
+                onClick={() => apply(edit)}
+              >
+                <Icon />
+              </button>
+            ))}
+          </div>
+        )}
+      </div>
+      <textarea
+        {...suggestions.input}
+        ref={area}
+        name="body"
+        dir="auto"
+        aria-label={label}
+        placeholder="Write in Markdown. Ctrl+Enter sends it."
+        hidden={isPreview}
+        required={!isPreview}
+        autoFocus={autoFocus}
+        value={draft.body}
+        onChange={({ target }) => {
+          draft.change({ body: target.value });
+          setCaret(target.selectionEnd);
+        }}
+        onSelect={(event) => setCaret(event.currentTarget.selectionEnd)}
+        onKeyDown={onKeyDown}
+      />
+      {suggestions.list}
+      {isPreview && (
+        <div className="preview" tabIndex={0}>
+          {draft.body.trim() ? (
+            <Preview body={draft.body} />
+          ) : (
+            <p className="meta">Nothing to preview yet.</p>
+          )}
+        </div>
+      )}
+    </div>
+  );
+}
+
+function Preview({ body }: { body: string }) {
+  const query = useQuery({
+    query: PreviewQuery,
+    variables: { body },
+    requestPolicy: "cache-first",
+  });
+  return <Loaded query={query}>{({ preview }) => <Prose html={preview} />}</Loaded>;
+}

@@ -1,0 +1,18 @@
+import { useViewer } from "../api/hooks";
+import { Field } from "../ui/Form";
+
+export function GuestName() {
+  const { isMember, author } = useViewer();
+  if (isMember) return null;
+  return (
+    <div className="guest-name">
+      <Field
+        label="Your name"
+        name="guestName"
+        placeholder="Optional"
+        maxLength={40}
+        defaultValue={author?.name}
+      />
+    </div>
+  );
+}

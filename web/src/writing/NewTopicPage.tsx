@@ -1,0 +1,95 @@
+import { useQuery } from "urql";
+import { useLocation } from "wouter";
+import { ViewerIdentity } from "../api/fragments";
+import { graphql } from "../api/graphql";
+import { useSession } from "../api/session";
+import { useTrail } from "../forums/tree";
+import { Field, Form, type Values } from "../ui/Form";
+import { Page } from "../ui/Page";
+import { paths } from "../ui/paths";
+import { Loaded, Missing } from "../ui/states";
+import { useDraft } from "./drafts";
+import { Editor } from "./Editor";
+import { GuestName } from "./GuestName";
+import { WhoMayWrite } from "./Reply";
+
+const Destination = graphql(`
+  query Destination($id: ID!) {
+    forum(id: $id) {
+      id
+      viewerCanCreateTopic
+      viewerCanModerate
+      needsApproval
+    }
+  }
+`);
+
+const CreateTopic = graphql(
+  `
+    mutation CreateTopic($input: CreateTopicInput!) {
+      createTopic(input: $input) {
+        post {
+          id
+          topic {
+            id
+          }
+        }
+        viewer {
+          ...ViewerIdentity
+        }
+      }
+    }
+  `,
+  [ViewerIdentity],
+);
+
+export function NewTopicPage({ forumId }: { forumId: string }) {
+  const { mutate } = useSession();
+  const [, navigate] = useLocation();
+  const query = useQuery({ query: Destination, variables: { id: forumId } });
+  const draft = useDraft(forumId);
+
+  async function create({ text }: Values) {
+    const { title, body, clientKey } = draft;
+    const input = { forumId, title, body, clientKey, guestName: text("guestName") };
+    const { createTopic } = await mutate(CreateTopic, { input });
+    draft.clear();
+    navigate(paths.topic(createTopic.post.topic.id), { replace: true });
+  }
+
+  return (
+    <Page title="New topic" trail={useTrail(forumId)}>
+      <Loaded query={query}>
+        {({ forum }) => {
+          if (!forum) return <Missing what="forum" />;
+          if (!forum.viewerCanCreateTopic) return <WhoMayWrite />;
+          return (
+            <Form
+              className="card padded tall"
+              submit="Post topic"
+              onSubmit={create}
+              aside={draft.exists && "Draft saved"}
+            >
+              {forum.needsApproval && !forum.viewerCanModerate && (
+                <p className="notice">
+                  A moderator approves each post in this forum before others see it.
+                </p>
+              )}
+              <Field
+                label="Title"
+                name="title"
+                required
+                autoFocus
+                maxLength={200}
+                value={draft.title}
+                onChange={(event) => draft.change({ title: event.target.value })}
+              />
+              <Editor label="Text" draft={draft} />
+              <GuestName />
+            </Form>
+          );
+        }}
+      </Loaded>
+    </Page>
+  );
+}

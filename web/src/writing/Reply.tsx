@@ -1,0 +1,105 @@
+import { Reply as ReplyIcon } from "lucide-react";
+import { useImperativeHandle, useRef, useState, type Ref } from "react";
+import { flushSync } from "react-dom";
+import { Link } from "wouter";
+import { PostFields, ViewerIdentity, type Post } from "../api/fragments";
+import { graphql } from "../api/graphql";
+import { useViewer } from "../api/hooks";
+import { useSession } from "../api/session";
+import { Form, type Values } from "../ui/Form";
+import { paths } from "../ui/paths";
+import { useDraft } from "./drafts";
+import { Editor, type EditorHandle } from "./Editor";
+import { GuestName } from "./GuestName";
+
+const CreatePost = graphql(
+  `
+    mutation CreatePost($input: CreatePostInput!) {
+      createPost(input: $input) {
+        post {
+          ...PostFields
+          topic {
+            id
+            postCount
+            waitingPosts {
+              ...PostFields
+            }
+          }
+        }
+        viewer {
+          ...ViewerIdentity
+        }
+      }
+    }
+  `,
+  [PostFields, ViewerIdentity],
+);
+
+export type ReplyHandle = { open: (addedText?: string) => void };
+type Props = { topicId: string; onPosted: (post: Post) => void; ref: Ref<ReplyHandle> };
+
+/** Once open, it stays at the bottom of the window, so that one can read on and quote. */
+export function Reply({ topicId, onPosted, ref }: Props) {
+  const { mutate } = useSession();
+  const draft = useDraft(topicId);
+  const editor = useRef<EditorHandle>(null);
+  const [isOpen, setOpen] = useState(draft.exists);
+
+  function open(addedText?: string) {
+    flushSync(() => {
+      setOpen(true);
+      if (addedText)
+        draft.change({ body: `${draft.body.trimEnd()}\n\n${addedText}`.replace(/^\n+/, "") });
+    });
+    editor.current?.focus();
+  }
+  useImperativeHandle(ref, () => ({ open }));
+
+  async function post({ text }: Values) {
+    const input = {
+      topicId,
+      body: draft.body,
+      clientKey: draft.clientKey,
+      guestName: text("guestName"),
+    };
+    const { createPost } = await mutate(CreatePost, { input });
+    draft.clear();
+    setOpen(false);
+    onPosted(createPost.post);
+  }
+
+  if (!isOpen) {
+    return (
+      <button className="card reply-prompt" onClick={() => open()}>
+        <ReplyIcon /> {draft.exists ? "Go on with your draft…" : "Write a reply…"}
+      </button>
+    );
+  }
+  return (
+    <Form
+      className="card docked"
+      submit="Post reply"
+      onSubmit={post}
+      onCancel={() => setOpen(false)}
+      aside={draft.exists && "Draft saved"}
+    >
+      <Editor label="Your reply" draft={draft} ref={editor} />
+      <GuestName />
+    </Form>
+  );
+}
+
+export function WhoMayWrite() {
+  return (
+    <p className="notice">
+      {useViewer().isMember ? (
+        "You can read this forum, but not write in it."
+      ) : (
+        <>
+          <Link href={paths.logIn()}>Log in</Link> or{" "}
+          <Link href={paths.logIn("register")}>register</Link> to write here.
+        </>
+      )}
+    </p>
+  );
+}

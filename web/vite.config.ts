@@ -1,0 +1,31 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { gzipSync } from "node:zlib";
+import react from "@vitejs/plugin-react";
+import { defineConfig, type Plugin } from "vite";
+
+/** The server sends `name.gz` in place of `name` to a browser that takes it. */
+const precompress: Plugin = {
+  name: "precompress",
+  writeBundle({ dir = "" }, bundle) {
+    for (const name of Object.keys(bundle).filter((name) => /\.(js|css)$/.test(name))) {
+      const path = join(dir, name);
+      writeFileSync(`${path}.gz`, gzipSync(readFileSync(path), { level: 9 }));
+    }
+  },
+};
+
+export default defineConfig({
+  plugins: [react(), precompress],
+  build: {
+    outDir: "../readmark/static",
+    emptyOutDir: true,
+    // The Content-Security-Policy takes fonts only as files.
+    assetsInlineLimit: 0,
+    chunkSizeWarningLimit: 1000,
+    reportCompressedSize: false,
+    license: { fileName: "licenses.md" },
+    rolldownOptions: { input: ["index.html", "graphiql.html"] },
+  },
+  server: { proxy: { "^/graphql$": { target: "http://127.0.0.1:8000", ws: true } } },
+});
