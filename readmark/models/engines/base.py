@@ -13,6 +13,8 @@ from readmark.core.errors import Unavailable
 from readmark.models.engines.pool import Pool
 
 log = logging.getLogger(__name__)
+# A command that sets up no log reports an outage itself, in one line.
+log.addHandler(logging.NullHandler())
 
 # Read by position or by column name, and unpacked like a tuple.
 Row = Any

@@ -1,0 +1,50 @@
+import asyncio
+from contextlib import contextmanager, suppress
+
+import psutil
+
+from readmark.models import database
+from tests.support.local import settings_from
+
+
+def location_of(environment):
+    return database.locate(settings_from(environment))
+
+
+def connected(environment):
+    return database.connect(location_of(environment))
+
+
+async def eventually(condition):
+    """`condition` returns a value, or something to await for it."""
+    async with asyncio.timeout(60):
+        while True:
+            value = condition()
+            if value := await value if asyncio.iscoroutine(value) else value:
+                return value
+            await asyncio.sleep(0.02)
+
+
+@contextmanager
+def frozen(program):
+    """SIGSTOP for it and its children: its sockets stay open, and nothing answers."""
+    parent = psutil.Process(program.process.pid)
+    parent.suspend()
+    children = parent.children()
+    try:
+        for child in children:
+            with suppress(psutil.NoSuchProcess):
+                child.suspend()
+        yield
+    finally:
+        for process in *children, parent:
+            with suppress(psutil.NoSuchProcess):
+                process.resume()
+
+
+def refusal(result):
+    """The one line with which a command failed."""
+    assert result.returncode == 1, result
+    [line] = result.stderr.splitlines()
+    assert line.startswith("readmark: ")
+    return line
