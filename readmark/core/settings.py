@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from platformdirs import user_data_path
 from pydantic import Field, IPvAnyNetwork, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+from redis.asyncio.connection import parse_url
 
 from readmark.core import clock
 from readmark.core.errors import SetupError
@@ -34,7 +35,7 @@ def check_url(url: str, schemes: tuple[str, ...]) -> None:
     except ValueError:
         parts = None
     # The library's messages quote the text, which may be part of a password.
-    if parts is None or "@" in parts.path + parts.fragment:
+    if parts is None or ("@" in url and "@" not in parts.netloc) or "@" in parts.path:
         raise ValueError("check its host and port, and percent-encode signs in its password")
 
 
@@ -83,6 +84,13 @@ class Settings(BaseSettings):
         if value is not None:
             check_url(value, schemes)
         return value
+
+    @field_validator("redis_url")
+    @classmethod
+    def _check_redis_options(cls, url: str | None) -> str | None:
+        if url is not None:
+            parse_url(url)
+        return url
 
     @field_validator("public_url", "smtp_url")
     @classmethod
