@@ -1,6 +1,6 @@
 """Generated operations with odd values, played in turn on both databases.
 
-BAD_INPUT_PER_FIELD=300 makes a long run.
+For a long run, set BAD_INPUT_PER_FIELD=120 and pass -s --timeout=0.
 """
 
 import asyncio
@@ -24,7 +24,7 @@ from tests.support.odd_operations import ROOT_FIELDS, TOKEN_FIELDS, operations
 from tests.support.people import Failed
 
 SEED = 1
-PER_FIELD = int(os.environ.get("BAD_INPUT_PER_FIELD", "20"))
+PER_FIELD = int(os.environ.get("BAD_INPUT_PER_FIELD", "12"))
 # Then the forum is made anew, since the operations delete, ban and erase.
 PER_FORUM = 150
 

@@ -204,7 +204,7 @@ async def test_snippets_mark_the_words_and_keep_markup_as_text(admin, forum):
         assert (await page(admin, query))["nodes"][0] == {"id": post.id, "snippetHtml": snippet}
     assert await admin.node("Post", post.id, "snippetHtml") == {"snippetHtml": None}
 
-    await admin.reply(post.topic, "before " * 100 + "otter" + " after" * 100)
+    await admin.reply(post.topic, "before " * 5000 + "otter" + " after" * 100)
     [hit] = (await page(admin, "otter"))["nodes"]
     assert hit["snippetHtml"] == f"…{'before ' * 8}<mark>otter</mark>{' after' * 23}…"
 

@@ -1,7 +1,7 @@
 """Splits text into the words that search compares, alike for every database and locale."""
 
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -47,10 +47,18 @@ def in_query(query: str) -> list[str]:
     return list(dict.fromkeys(word.folded for run in _runs(query) for word in _pairs(run) or run))
 
 
+def may_hold(text: str, wanted: Iterable[str]) -> bool:
+    """Much quicker than splitting the text. It is also true of parts of words."""
+    folded = _fold(text)
+    return any(word in folded for word in wanted)
+
+
 def _runs(text: str) -> Iterator[list[Word]]:
     for run in _RUN.finditer(text):
         parts = _CHARACTER.finditer(text, *run.span()) if run[1] else (run,)
-        yield [Word(folded, *part.span()) for part in parts if (folded := _fold(part[0][:200]))]
+        yield [
+            Word(folded, *part.span()) for part in parts if (folded := _fold_word(part[0][:200]))
+        ]
 
 
 def _pairs(run: list[Word]) -> list[Word]:
@@ -58,8 +66,12 @@ def _pairs(run: list[Word]) -> list[Word]:
 
 
 @lru_cache(maxsize=50_000)
-def _fold(word: str) -> str:
-    decomposed = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", word).casefold())
+def _fold_word(word: str) -> str:
+    return _fold(word)[:LONGEST_WORD]
+
+
+def _fold(text: str) -> str:
+    decomposed = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", text).casefold())
     # Turkish has a dotless i, whose capital is the plain I.
     bare = _PASSED_OVER.sub("", decomposed).replace("\u0131", "i")
-    return unicodedata.normalize("NFC", bare)[:LONGEST_WORD]
+    return unicodedata.normalize("NFC", bare)

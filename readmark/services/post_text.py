@@ -1,7 +1,9 @@
 """What a post says, taken from its HTML so that it is what readers see."""
 
 import html
+import re
 from collections.abc import Collection
+from itertools import islice
 
 import nh3
 
@@ -9,6 +11,8 @@ from readmark.core import limits, words
 
 _SNIPPET_LENGTH = 200
 _SNIPPET_LEAD = 60
+_PASSAGE = re.compile(r".{1,500}\w{0,100}")
+_MOST_PASSAGES = 10
 
 
 def plain(body_html: str, *, with_code: bool = True) -> str:
@@ -21,7 +25,7 @@ def plain(body_html: str, *, with_code: bool = True) -> str:
 def snippet(body_html: str, wanted: Collection[str]) -> str:
     """HTML: the passage around the first of the folded words, with each of them in `<mark>`."""
     text = " ".join(plain(body_html).split())
-    first = next((word.start for word in words.in_text(text) if word.folded in wanted), 0)
+    first = _first_match(text, wanted)
     start = max(0, first - _SNIPPET_LEAD)
     if start and (space := text.find(" ", start, first)) >= 0:
         start = space + 1
@@ -29,6 +33,16 @@ def snippet(body_html: str, wanted: Collection[str]) -> str:
     if end < len(text) and (space := text.rfind(" ", end - _SNIPPET_LEAD, end)) >= 0:
         end = space
     return ("…" if start else "") + _marked(text[start:end], wanted) + "…" * (end < len(text))
+
+
+def _first_match(text: str, wanted: Collection[str]) -> int:
+    """Splitting is slow, and a page may hold many long posts, so few passages are split."""
+    likely = (part for part in _PASSAGE.finditer(text) if words.may_hold(part[0], wanted))
+    for passage in islice(likely, _MOST_PASSAGES):
+        for word in words.in_text(passage[0]):
+            if word.folded in wanted:
+                return passage.start() + word.start
+    return 0
 
 
 def _marked(text: str, wanted: Collection[str]) -> str:
