@@ -12,8 +12,8 @@ _TOPIC = "id isNew isFresh newPostCount firstNewPost { id }"
 _FORUM = "id isNew isFresh newTopicCount"
 EVERYTHING = f"""{{
     viewer {{ readAllToken newTopicCount newTopics(first: 100) {{ nodes {{ id }} }} }}
-    forums {{ {_FORUM} topics(first: 40) {{ nodes {{
-        {_TOPIC} posts(first: 100) {{ nodes {{ id isNew isFresh readToken }} }} }} }} }} }}"""
+    forums {{ {_FORUM} topics(first: 10) {{ nodes {{
+        {_TOPIC} posts(first: 60) {{ nodes {{ id isNew isFresh readToken }} }} }} }} }} }}"""
 _CHANGES = f"""($after: String) {{ changes(after: $after) {{
     cursor reset goneTopicIds topics {{ {_TOPIC} }} forums {{ {_FORUM} }}
     viewer {{ newTopicCount }} }} }}"""

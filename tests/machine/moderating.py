@@ -6,6 +6,7 @@ from tests.machine.stage import pick, step
 from tests.machine.visiting import Visiting
 from tests.machine.world import Forum, Topic
 from tests.machine.writing import MOST_TOPICS, Writing
+from tests.support.people import PASSWORD
 
 MOST_FORUMS = 4
 GROUP = "club"
@@ -74,7 +75,7 @@ class Moderating(Writing, Visiting):
         for reader in self.readers:
             reader.notice_merge(source, target)
 
-    @step(action=sampled_from([GROUP, GROUP, "staff", "admin", "ban", "clear up"]))
+    @step(action=sampled_from([GROUP, GROUP, "staff", "admin", "ban", "clear up", "erase"]))
     async def deal_with_author(self, action, whom, how):
         writers = [r for r in self.readers if r.author and not r.author.is_admin]
         readers = writers if action in ("ban", "clear up") else self.members()
@@ -88,6 +89,8 @@ class Moderating(Writing, Visiting):
             await self.admin.mutate("setAdmin", authorId=author.id, isAdmin=author.is_admin)
         elif action == "ban":
             await self._ban(reader, delete_posts=bool(how % 2))
+        elif action == "erase":
+            await self._erase(reader)
         elif action == "clear up":
             self.did("deleteAuthorPosts", author)
             await self.admin.mutate("deleteAuthorPosts", authorId=author.id)
@@ -107,9 +110,22 @@ class Moderating(Writing, Visiting):
                 self._delete_posts_of(author)
         await self.admin.mutate("unbanAuthor", authorId=author.id)
 
-    def _delete_posts_of(self, author):
+    async def _erase(self, reader):
+        """An opening post stays where another has written in its topic."""
+        author, posts = reader.author, self.world.posts
+        self.did("eraseAccount", author)
+        async with self.ending_sessions(reader):
+            await (await self.site.log_in(reader.name)).mutate("eraseAccount", password=PASSWORD)
+            self._delete_posts_of(
+                author, {p.topic.opening for p in posts if p.author is not author}
+            )
+            self.readers.remove(reader)
+            for forum in self.world.forums:
+                forum.moderators.discard(author)
+
+    def _delete_posts_of(self, author, spared=()):
         for post in self.world.posts:
-            if post.author is author and post.deleted_at is None:
+            if post.author is author and post.deleted_at is None and post not in spared:
                 post.deleted_at = self.world.now
 
     @step(action=sampled_from(["readers", "readers", "approval", "appoint", "move", "number"]))

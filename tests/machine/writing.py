@@ -5,13 +5,17 @@ from hypothesis.strategies import booleans
 from tests.machine.stage import Stage, pick, step
 from tests.machine.world import Author, Post, Topic
 
-MOST_TOPICS = 7
+# So that one page holds them all.
+MOST_TOPICS, MOST_POSTS = 7, 50
 _POSTED = "post { id isWaiting topic { id } author { id } }"
 
 
 class Writing(Stage):
     def visible_topics(self):
         return [topic for topic in self.world.topics if topic.is_visible]
+
+    def has_room_for_replies(self):
+        return len(self.world.posts) < MOST_POSTS and self.visible_topics()
 
     async def write(self, device, forum, topic=None):
         """By the admin where the device's visitor may not, or where none is given."""
@@ -49,12 +53,12 @@ class Writing(Stage):
     async def open_topic(self, who, where):
         await self.write(pick([None, *self.awake()], who), pick(self.world.forums, where))
 
-    @step(when=visible_topics)
+    @step(when=has_room_for_replies)
     async def reply(self, who, where):
         topic = pick(self.visible_topics(), where)
         await self.write(pick([None, *self.awake()], who), topic.forum, topic)
 
-    @step(when=visible_topics)
+    @step(when=has_room_for_replies)
     async def reply_twice(self, who, where, where_else):
         for device, number in (pick(self.awake(), who), where), (None, where_else):
             topic = pick(self.visible_topics(), number)

@@ -1,12 +1,14 @@
 """Each failure has its code, stores nothing, and tells nothing hidden."""
 
+from contextlib import ExitStack
+
 import pytest
 
 from readmark.core import limits
 from readmark.gql.ids import global_id
-from readmark.models import database
 from readmark.services import posting
 from tests.rules.helpers import READ_TABLES
+from tests.support.local import serve_locally
 from tests.support.people import PASSWORD, failure
 
 
@@ -93,14 +95,14 @@ async def test_a_flood_is_told_when_to_try_again(site, forum, guest):
     assert await site.rows("post") == len(posted)
 
 
-async def test_a_database_out_of_reach_is_unavailable(site, guest, monkeypatch):
-    async def refuse(writing):
-        raise ConnectionRefusedError
-
-    with monkeypatch.context() as patch:
-        patch.setattr(database.engine(), "borrow", refuse)
-        assert (await failure(guest.new_topics())).code == "UNAVAILABLE"
-    assert await guest.new_topics() == []
+async def test_a_database_out_of_reach_is_unavailable(postgres_databases):
+    """Only PostgreSQL can go away. This one is put out of reach by dropping it."""
+    with ExitStack() as database:
+        environment = database.enter_context(postgres_databases.migrated())
+        async with serve_locally(environment) as site:
+            guest = await site.guest()
+            database.close()
+            assert (await failure(guest.new_topics())).code == "UNAVAILABLE"
 
 
 async def test_an_internal_error_stores_nothing_and_has_its_details_in_the_log_only(

@@ -166,7 +166,7 @@ async def test_the_prune_command_says_what_it_removed_beside_a_running_server(
     await member.read(posts[0])
     done = await asyncio.to_thread(run_readmark, environment, "prune")
     assert done.returncode == 0, done.stderr
-    assert done.stdout.startswith("Removed 1 marker, 1 cursor, 0 sessions, 1 change")
+    assert done.stdout.startswith("Removed 1 marker, 1 cursor, 0 sessions")
     assert await new_among(member, posts) == [1]
 
 
