@@ -48,7 +48,7 @@ class History(Reading, Moderating):
 def test_flags_and_live_badges_follow_the_model_through_any_history(databases, caplog):
     tally = Counter()
     chosen = settings(
-        max_examples=max(8, min(100, STEPS // STEPS_PER_HISTORY // 4)),
+        max_examples=min(100, 1 + STEPS // STEPS_PER_HISTORY),
         stateful_step_count=STEPS_PER_HISTORY,
         phases=[Phase.generate],
         database=None,
