@@ -4,6 +4,7 @@ import pytest
 
 from readmark.core import clock
 from readmark.core.clock import DAY, HOUR
+from readmark.server import endpoint
 from tests.rules.helpers import let_pass, mark_all_read, new_among, read_rows, thread
 from tests.support.local import serve_locally
 from tests.support.people import BROWSER
@@ -91,8 +92,10 @@ async def test_a_guest_who_holds_nothing_loses_the_row_after_a_day_and_notices_n
 
 
 async def test_a_browser_that_stayed_active_keeps_its_flags_when_its_empty_row_is_removed(
-    site, admin, forum, guest
+    site, admin, forum, guest, monkeypatch
 ):
+    monkeypatch.setattr(endpoint, "RENEWAL_SECONDS", 600)
+
     async def new_topic_count():
         headers = {"User-Agent": BROWSER, "Cookie": f"readmark={guest.token}"}
         body = {"query": "{ viewer { newTopicCount } }"}
