@@ -7,6 +7,7 @@ from collections import Counter
 from contextlib import AsyncExitStack
 from functools import wraps
 
+import uvloop
 from hypothesis import note, strategies
 from hypothesis.stateful import RuleBasedStateMachine, precondition, rule
 
@@ -45,7 +46,7 @@ class Stage(RuleBasedStateMachine):
         self.tally, self.world = tally, World()
         self.readers, self.devices, self.story = [], [], []
         self._numbers = itertools.count(1)
-        self.loop, self._open = asyncio.Runner(), AsyncExitStack()
+        self.loop, self._open = asyncio.Runner(loop_factory=uvloop.new_event_loop), AsyncExitStack()
         self.loop.run(self._start(databases))
 
     async def _start(self, databases):

@@ -89,9 +89,7 @@ async def test_a_failed_run_is_logged_and_tried_again_a_minute_later(site, probe
     assert probe.runs == 2 and not (await Job.get(name="probe")).last_failed
 
 
-async def test_jobs_stopped_after_any_statement_change_no_answer_and_finish_later(
-    site, admin, forum
-):
+async def test_jobs_stopped_midway_change_no_answer_and_finish_later(site, admin, forum):
     await readers_of(site, admin, forum, 2)
     clock.advance(31 * DAY)
     guests, posts = await readers_of(site, admin, forum, 2)

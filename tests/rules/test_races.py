@@ -47,7 +47,8 @@ async def test_under_racing_writers_every_post_is_shown_as_new_exactly_once(
     async def catch_up():
         # The token is from before the list, so it may clear only what the list holds.
         data = await member.query("""{ viewer { readAllToken }
-            forums { topics(first: 3) { nodes { posts(first: 100) { nodes { id isNew readToken } } } } } }""")
+            forums { topics(first: 3) { nodes {
+                posts(first: 100) { nodes { id isNew readToken } } } } } }""")
         pages = [topic["posts"]["nodes"] for topic in data["forums"][0]["topics"]["nodes"]]
         shown.extend(post["id"] for page in pages for post in page if post["isNew"])
         await mark_all_read(member, data["viewer"]["readAllToken"])
