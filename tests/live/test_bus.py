@@ -54,3 +54,15 @@ async def test_after_an_outage_everyone_looks_and_wake_ups_go_on(buses, redis, c
     await eventually(lambda: None in there.heard)
     here.wake([7])
     await eventually(lambda: [7] in there.heard)
+
+
+async def test_a_bus_stops_whenever_it_is_cancelled(redis):
+    for turns in range(40):
+        async with connect(redis.url) as client:
+            one = bus.Bus(client)
+            task = asyncio.create_task(one.run())
+            one.wake(None)
+            for _ in range(turns):
+                await asyncio.sleep(0)
+            task.cancel()
+            await eventually(task.done)

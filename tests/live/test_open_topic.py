@@ -1,10 +1,14 @@
 """`topicChanges` follows the posts of one topic."""
 
+import asyncio
+
 import pytest
 
-from tests.support.live import PUSHED, TOPIC_CHANGES, following
+from readmark.server.keys import HUB
+from tests.support.live import PUSHED, TOPIC_CHANGES, eventually, following
+from tests.support.streams import TRANSPORTS
 
-pytestmark = pytest.mark.parametrize("transport", PUSHED)
+pytestmark = pytest.mark.parametrize("transport", TRANSPORTS)
 
 
 def told(event):
@@ -55,12 +59,15 @@ async def test_a_post_that_waits_is_told_only_once_approved(site, admin, transpo
 async def test_it_ends_with_access_and_cannot_be_opened_without(site, admin, forum, transport):
     guest, topic = await site.guest(), (await admin.create_topic(forum)).topic
     async with following(guest, transport, TOPIC_CHANGES, topic=topic) as stream:
+        waiting = asyncio.create_task(stream.next())
+        await eventually(lambda: len(site.app[HUB]) == 1)
         await admin.mutate("updateForum", forumId=forum, readers=["staff"])
         await admin.reply(topic)
-        event = await stream.next()
+        event = await waiting
         assert (event["topic"], told(event)) == (None, ([], []))
-        assert await stream.result() is None
-        assert stream.completed
+        if transport in PUSHED:
+            assert await stream.result() is None
+            assert stream.completed
     async with await guest.subscribe(TOPIC_CHANGES, transport, topic=topic) as stream:
         assert await stream.error() == "NOT_FOUND"
 
@@ -68,5 +75,7 @@ async def test_it_ends_with_access_and_cannot_be_opened_without(site, admin, for
 async def test_logging_out_ends_it(site, admin, forum, transport):
     member, topic = await site.member("Ann"), (await admin.create_topic(forum)).topic
     async with following(member, transport, TOPIC_CHANGES, topic=topic) as stream:
+        ending = asyncio.create_task(stream.error())
+        await eventually(lambda: len(site.app[HUB]) == 1)
         await member.log_out()
-        assert await stream.error() == "UNAUTHENTICATED"
+        assert await ending == "UNAUTHENTICATED"

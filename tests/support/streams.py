@@ -104,7 +104,7 @@ class MultipartStream(_ResponseStream):
 
 
 class PollStream(Stream):
-    """Long polling, for a subscription to `changes(after: $after)` that selects `cursor`."""
+    """Long polling, for a subscription with `after: $after` that selects `cursor`."""
 
     @classmethod
     async def open(cls, person, body):
@@ -117,7 +117,8 @@ class PollStream(Stream):
         query = self.query.replace("after: $after", f"after: $after, wait: {self.wait}")
         result = await self.person.send(query, **self.variables)
         if result.get("data"):
-            self.variables["after"], self.wait = result["data"]["changes"]["cursor"], 60
+            [event] = result["data"].values()
+            self.variables["after"], self.wait = event["cursor"], 60
         return result
 
     async def close(self):
