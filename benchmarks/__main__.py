@@ -6,7 +6,7 @@ from pathlib import Path
 
 import uvloop
 
-from benchmarks import designs, fan_out, markers, requests
+from benchmarks import designs, fan_out, importing, markers, receipts, requests
 from benchmarks.report import Report
 from benchmarks.stage import SIZES, Stage, open_stage
 
@@ -23,8 +23,10 @@ async def measure(stage: Stage, parts: list[str]) -> Report:
         "fan-out": lambda: fan_out.measure(stage, report, forum, other),
         "pruning": lambda: markers.measure_pruning(stage, report, forum),
         "posting": lambda: markers.measure_posting(stage, report),
+        "import": lambda: importing.measure(stage, report),
     }
     if stage.on_postgres:
+        steps["receipts"] = lambda: receipts.measure(stage, report)
         steps["designs"] = lambda: designs.measure(report, forum, size.requests // 2)
     for part in parts:
         if part in steps:

@@ -50,9 +50,9 @@ async def _run_beside(
     tasks = [asyncio.create_task(_keep_running(loop)) for loop in loops]
     yield
     await app[OPERATIONS].finish_mutations()
-    for task in tasks:
-        task.cancel()
-    await asyncio.wait(tasks)
+    # redis-py sends through asyncio.wait_for, which on Python 3.11 can swallow a cancellation.
+    while running := [task for task in tasks if task.cancel()]:
+        await asyncio.wait(running, timeout=0.5)
 
 
 async def _keep_running(loop: Callable[[], Awaitable[None]]) -> None:

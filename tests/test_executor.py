@@ -91,14 +91,14 @@ async def test_random_selections_give_the_same_results(site, reader):
     "damage",
     [
         "UPDATE topic SET last_author_id = 999 WHERE id = 1",
-        "UPDATE author SET kind = 9 WHERE name = 'Admin'",
+        "UPDATE author SET kind = 9 WHERE name = 'Guest'",
     ],
 )
 @pytest.mark.parametrize(
     "query",
     [
-        "{ forums { title latestTopic { title author { kind } lastPostAuthor { name } } } }",
-        "{ forums { topics { nodes { isNew author { kind } lastPostAuthor { name } } } } }",
+        "{ forums { title latestTopic { title author { name } lastPostAuthor { kind } } } }",
+        "{ forums { topics { nodes { isNew author { name } lastPostAuthor { kind } } } } }",
     ],
 )
 async def test_a_failing_field_gives_the_same_errors(site, reader, damage, query, caplog):

@@ -8,7 +8,8 @@ come out as they would without this.
 It also ends a response that grows past its limit, which no look at the query alone can foresee.
 """
 
-from collections.abc import Callable
+import asyncio
+from collections.abc import Callable, Container
 from functools import cache
 from itertools import islice
 from operator import attrgetter
@@ -21,7 +22,7 @@ from strawberry.schema.schema import StrawberryGraphQLCoreExecutionContext as St
 
 from readmark.core import limits
 from readmark.core.errors import TooComplex
-from readmark.services.loading import Pending, each
+from readmark.services.loading import Batch, Pending, finish
 
 Reader = Callable[[Any], Any]
 
@@ -106,18 +107,21 @@ class ColumnExecutor(StockExecutor):
             items = iter(await self._complete(shape.item, flat))
             return [list(islice(items, len(value))) for value in values]
         self._grow(_VALUE_SIZE * len(values) * len(shape.keys))
-        # Every column asks for what it needs before any waits, so that their batches run together.
-        columns = [list(map(read, values)) for read in shape.readers]
-        for number, column_shape in enumerate(shape.columns):
-            column = columns[number]
-            if Pending in map(type, column):
-                column = await each(column)  # type: ignore[misc]
-            # Coercing None fails, as it should for a required leaf.
-            if column_shape.coerce and column_shape.is_required:
-                columns[number] = self._leaves(column_shape, column)
-            else:
-                columns[number] = await self._complete(column_shape, column)
-        keys = shape.keys
+        done: dict[int, list[Any]] = {}
+        while len(done) < len(shape.readers):
+            ready, batches = _read(shape, values, done)
+            if batches and ready:
+                await asyncio.sleep(0)  # The database can work while the rest is completed.
+            for number, column in ready.items():
+                column_shape = shape.columns[number]
+                # Coercing None fails, as it should for a required leaf.
+                if column_shape.coerce and column_shape.is_required:
+                    done[number] = self._leaves(column_shape, column)
+                else:
+                    done[number] = await self._complete(column_shape, column)
+            for batch in batches:
+                await finish(batch)
+        keys, columns = shape.keys, [done[number] for number in range(len(done))]
         return [dict(zip(keys, row, strict=False)) for row in zip(*columns, strict=True)]
 
     def _leaves(self, shape: _Shape, values: list[Any]) -> list[Any]:
@@ -148,6 +152,26 @@ class ColumnExecutor(StockExecutor):
         if not selection:
             return None
         return _Shape(is_required, keys=(*selection,), readers=(*readers,), columns=(*columns,))
+
+
+def _read(
+    shape: _Shape, values: list[Any], done: Container[int]
+) -> tuple[dict[int, list[Any]], set[Batch]]:
+    """The columns that are loaded, and the batches after which the others are read again."""
+    ready: dict[int, list[Any]] = {}
+    batches: set[Batch] = set()
+    for number, read in enumerate(shape.readers):
+        if number in done:
+            continue
+        first = read(values[0])
+        if type(first) is Pending and first.batch in batches:
+            continue
+        column = [first, *map(read, islice(values, 1, None))]
+        if Pending in map(type, column):
+            batches.update([cell.batch for cell in column if type(cell) is Pending])
+        else:
+            ready[number] = column
+    return ready, batches
 
 
 @cache

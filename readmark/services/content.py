@@ -8,7 +8,7 @@ from readmark.core import limits
 from readmark.core.errors import NotFound
 from readmark.models.sql import authors, posts, topics
 from readmark.models.sql.authors import AuthorRow
-from readmark.models.sql.pages import HIGHEST, Window
+from readmark.models.sql.pages import HIGHEST, Page, Window
 from readmark.models.sql.posts import PostRow, RevisionRow
 from readmark.models.sql.topics import TopicRow
 from readmark.services import permissions
@@ -62,27 +62,14 @@ async def known_authors(
     return known
 
 
-async def topic_pages(
-    asked: Sequence[tuple[Window, int]],
-) -> dict[tuple[Window, int], list[TopicRow]]:
+async def topic_pages(asked: Sequence[Page]) -> dict[Page, list[TopicRow]]:
     """Takes forums."""
-    pages: dict[tuple[Window, int], list[TopicRow]] = {key: [] for key in asked}
-    for window, forum_ids in grouped(asked).items():
-        by_forum = {forum_id: pages[window, forum_id] for forum_id in forum_ids}
-        for topic in map(TopicRow._make, await topics.IN_FORUMS.rows(forum_ids, window)):
-            by_forum[topic.forum_id].append(topic)
-    return pages
+    return await topics.IN_FORUMS.load(asked, TopicRow._make)
 
 
-async def post_pages(
-    asked: Sequence[tuple[Window, int]],
-) -> dict[tuple[Window, int], list[PostRow]]:
+async def post_pages(asked: Sequence[Page]) -> dict[Page, list[PostRow]]:
     """Takes topics."""
-    pages: dict[tuple[Window, int], list[PostRow]] = {key: [] for key in asked}
-    for window, topic_ids in grouped(asked).items():
-        for post in map(PostRow._make, await posts.IN_TOPICS.rows(topic_ids, window)):
-            pages[window, post.topic_id].append(post)
-    return pages
+    return await posts.IN_TOPICS.load(asked, PostRow._make)
 
 
 async def waiting_posts(
@@ -100,21 +87,22 @@ async def waiting_posts(
 
 
 async def revisions(post_ids: Sequence[int]) -> dict[int, list[RevisionRow]]:
-    found: dict[int, list[RevisionRow]] = {post_id: [] for post_id in post_ids}
     window = Window(limits.DEFAULT_PAGE_SIZE - 1)
-    for revision in map(RevisionRow._make, await posts.REVISIONS.rows(post_ids, window)):
-        found[revision.post_id].append(revision)
-    return found
+    pages = await posts.REVISIONS.load([(window, post) for post in post_ids], RevisionRow._make)
+    return {post_id: page for (_, post_id), page in pages.items()}
 
 
 async def latest_topics(forum_ids: Sequence[int]) -> dict[int, TopicRow | None]:
-    latest: dict[int, TopicRow | None] = dict.fromkeys(forum_ids)
-    for window in Window(0), Window(0, after=(0, HIGHEST, HIGHEST)):  # Pinned, and not.
-        for topic in map(TopicRow._make, await topics.IN_FORUMS.rows(forum_ids, window)):
-            other = latest[topic.forum_id]
-            if other is None or other.last_position < topic.last_position:
-                latest[topic.forum_id] = topic
-    return latest
+    tops = Window(0), Window(0, after=(0, HIGHEST, HIGHEST))  # Of the pinned ones, and of the rest.
+    pages = await topic_pages([(top, forum_id) for forum_id in forum_ids for top in tops])
+    return {
+        forum_id: max(
+            (topic for top in tops for topic in pages[top, forum_id]),
+            key=lambda topic: topic.last_position,
+            default=None,
+        )
+        for forum_id in forum_ids
+    }
 
 
 async def topic_counts(forum_ids: Sequence[int]) -> dict[int, int]:

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 from readmark.models.database import Row, Sql
 from readmark.models.sql import flags as sql
-from readmark.models.sql import posts
 from readmark.models.sql.posts import PostRow
 from readmark.services.visitor import Visitor
 
@@ -14,7 +13,6 @@ Pair = tuple[Visitor, int]
 
 class TopicFlags(NamedTuple):
     new_post_count: int = 0
-    first_new_position: int | None = None
     is_fresh: bool = False
 
 
@@ -47,10 +45,10 @@ async def compute_pairs(
 async def of_topics(pairs: Sequence[Pair]) -> dict[Pair, TopicFlags]:
     flags = dict.fromkeys(pairs, NOTHING_NEW)
     visitors, rows = await compute_pairs(sql.OF_TOPICS, pairs)
-    for number, topic_id, forum_id, count, first_new, is_fresh in rows:
+    for number, topic_id, forum_id, count, is_fresh in rows:
         visitor = visitors[number]
         if count and forum_id in visitor.access.counted:
-            flags[visitor, topic_id] = TopicFlags(count, first_new, bool(is_fresh))
+            flags[visitor, topic_id] = TopicFlags(count, bool(is_fresh))
     return flags
 
 
@@ -64,8 +62,10 @@ async def of_posts(pairs: Sequence[Pair]) -> dict[Pair, bool]:
 
 async def first_new_posts(pairs: Sequence[Pair]) -> dict[Pair, PostRow | None]:
     """Takes topics."""
-    firsts = {pair: flags.first_new_position for pair, flags in (await of_topics(pairs)).items()}
-    positions = list({position for position in firsts.values() if position is not None})
-    rows = map(PostRow._make, await posts.BY_POSITION.rows(positions=positions))
-    found: dict[int | None, PostRow] = {post.position: post for post in rows}
-    return {pair: found.get(position) for pair, position in firsts.items()}
+    firsts: dict[Pair, PostRow | None] = dict.fromkeys(pairs)
+    visitors, rows = await compute_pairs(sql.FIRST_NEW_POSTS, pairs)
+    for number, *columns in rows:
+        visitor, post = visitors[number], PostRow._make(columns)
+        if post.forum_id in visitor.access.counted:
+            firsts[visitor, post.topic_id] = post
+    return firsts

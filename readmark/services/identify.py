@@ -9,7 +9,7 @@ import orjson
 from readmark.core import clock
 from readmark.core.errors import Unauthenticated, Unavailable
 from readmark.models.database import engine, transaction
-from readmark.models.sql import markers
+from readmark.models.sql import markers, watches
 from readmark.models.sql import visitors as sql
 from readmark.models.sql.authors import AuthorRow
 from readmark.models.sql.visitors import Standing
@@ -172,6 +172,7 @@ async def _start_anew(visitor: Visitor) -> Visitor:
             await markers.forget_reads([marker_id])
             if not is_member:
                 await Ignore.filter(marker_id=marker_id).delete()
+                await watches.FORGET_GUESTS.run(ids=[marker_id])
             await Marker.filter(id=marker_id).update(
                 floor=visitor.counter,
                 # For a guest the row now says more than the credential, so it has to stay.

@@ -17,6 +17,15 @@ W = TypeVar("W")
 
 # Returns a value for every key.
 Fetch: TypeAlias = Callable[[list[K]], Awaitable[Mapping[K, V]]]
+Batch: TypeAlias = asyncio.Task[None]
+
+
+async def finish(batch: Batch) -> None:
+    if batch.done():
+        batch.result()
+    else:
+        # Others wait for the same batch, so one who is cancelled must not cancel it.
+        await asyncio.shield(batch)
 
 
 class Pending(Generic[V_co]):
@@ -24,15 +33,14 @@ class Pending(Generic[V_co]):
 
     __slots__ = ("batch", "resume")
 
-    def __init__(self, batch: "asyncio.Task[None]", resume: "Callable[[], Later[V_co]]") -> None:
+    def __init__(self, batch: Batch, resume: "Callable[[], Later[V_co]]") -> None:
         self.batch = batch
         self.resume = resume
 
     def __await__(self) -> Generator[Any, None, V_co]:
         value: Later[V_co] = self
         while isinstance(value, Pending):
-            # Others wait for the same batch, so one who is cancelled must not cancel it.
-            yield from asyncio.shield(value.batch).__await__()
+            yield from finish(value.batch).__await__()
             value = value.resume()
         return value
 
@@ -79,13 +87,14 @@ class _Loader(Generic[K, V]):
     def __init__(self, fetch: Fetch[K, V]) -> None:
         self.fetch = fetch
         self.values: dict[K, V] = {}
-        self.batches: dict[K, asyncio.Task[None]] = {}
+        self.batches: dict[K, Batch] = {}
         self.queued: list[K] = []
-        self.batch: asyncio.Task[None]
+        self.batch: Batch
 
     async def load_queued(self) -> None:
         keys, self.queued = self.queued, []
-        self.values.update(await self.fetch(keys))
+        fetched = await self.fetch(keys)
+        self.values.update({key: fetched[key] for key in keys})
 
 
 class Loaders:
@@ -93,7 +102,7 @@ class Loaders:
 
     def __init__(self) -> None:
         self._loaders: dict[Fetch[Any, Any], _Loader[Any, Any]] = {}
-        self._running: set[asyncio.Task[None]] = set()
+        self._running: set[Batch] = set()
         # In a round of events: what its visitors will ask about, so that one statement serves all.
         self.visitors: list[Visitor] = []
         self.topics: list[tuple[Visitor, int]] = []
@@ -124,7 +133,7 @@ class Loaders:
         if self._running:
             await asyncio.wait(self._running)
 
-    def _queue(self, loader: _Loader[K, V], key: K) -> "asyncio.Task[None]":
+    def _queue(self, loader: _Loader[K, V], key: K) -> Batch:
         if not loader.queued:
             loader.batch = asyncio.create_task(loader.load_queued())
             self._running.add(loader.batch)
@@ -133,7 +142,7 @@ class Loaders:
         loader.batches[key] = loader.batch
         return loader.batch
 
-    def _forget(self, batch: "asyncio.Task[None]") -> None:
+    def _forget(self, batch: Batch) -> None:
         self._running.discard(batch)
         if not batch.cancelled():
             batch.exception()  # Whoever still waits reports it; asyncio need not.

@@ -147,14 +147,13 @@ def posts(
         return _page(root, window)
     if window.after or window.before or window.from_end:
         raise BadInput("around", "Give around or aroundFirstNew with first alone.")
-    if around is None:
-        own = scope.per_topic(flags.of_topics, root.row.id)
-        return then(own, lambda own: _page_around(root, window.size, own.first_new_position))
 
     def around_post(post: PostRow | None) -> Later[Connection[Post]]:
         is_here = post and post.topic_id == root.row.id and post.state == State.VISIBLE
         return _page_around(root, window.size, post.position if post and is_here else None)
 
+    if around is None:
+        return then(scope.per_topic(flags.first_new_posts, root.row.id), around_post)
     type_name, number = parse_id(around)
     post_id = number if type_name == "Post" else 0
     return then(scope.loaders.get(content.posts_by_id, post_id), around_post)

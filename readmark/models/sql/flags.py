@@ -6,37 +6,43 @@ moves what they say from one to another.
 
 Each statement takes `:horizon`, the last position that is older than the tracking period, and
 `:visitors` as (number, marker id, floor for a marker that has no row).
+
+Look-ups are scalar subqueries, which always use their index. With EXISTS or a join, PostgreSQL
+may hash everyone's rows instead.
 """
 
 from readmark.models.database import Sql
+from readmark.models.sql import posts
 from readmark.models.sql.pages import HIGHEST
 from readmark.models.tables.content import State
 from readmark.models.tables.reading import Target
 
+# Most visitors have no mark and ignore nothing, which is found out once and not for each row.
 _WHO = """who AS MATERIALIZED (
     SELECT v.number, v.marker_id, COALESCE(m.author_id, 0) AS author_id,
         GREATEST(COALESCE(m.floor, v.floor), CAST(:horizon AS BIGINT),
-            (SELECT forgotten_through FROM site WHERE id = 1)) AS floor
+            (SELECT forgotten_through FROM site WHERE id = 1)) AS floor,
+        (SELECT min(version) FROM unread_mark WHERE marker_id = v.marker_id AND version > :horizon)
+            AS oldest_mark,
+        (SELECT 1 FROM ignored WHERE marker_id = v.marker_id LIMIT 1) IS NULL AS ignores_nothing
     FROM ROWS(:visitors AS number, marker_id, floor) v LEFT JOIN marker m ON m.id = v.marker_id)"""
 
 
-def threshold(topic_id: str) -> str:
+def threshold(topic_id: str, cursor: str | None = None) -> str:
     """The position past which the topic's posts are unread for `who`."""
+    own = f"marker_id = who.marker_id AND topic_id = {topic_id}"
+    cursor = cursor or f"(SELECT position FROM read_cursor WHERE {own})"
+    mark = f"(SELECT min(threshold) FROM unread_mark WHERE {own} AND version > :horizon)"
     return f"""LEAST(
-        GREATEST(who.floor, COALESCE((
-            SELECT c.position FROM read_cursor c
-            WHERE c.marker_id = who.marker_id AND c.topic_id = {topic_id}), 0)),
-        COALESCE((
-            SELECT min(u.threshold) FROM unread_mark u
-            WHERE u.marker_id = who.marker_id AND u.topic_id = {topic_id}
-              AND u.version > :horizon), {HIGHEST}))"""
+        GREATEST(who.floor, COALESCE({cursor}, 0)),
+        COALESCE(CASE WHEN who.oldest_mark IS NOT NULL THEN {mark} END, {HIGHEST}))"""
 
 
 def _heeded(kind: Target, target_id: str, *, settled_only: bool = False) -> str:
-    return f"""NOT EXISTS (
+    return f"""(who.ignores_nothing OR (
         SELECT 1 FROM ignored i
         WHERE i.marker_id = who.marker_id AND i.kind = {kind} AND i.target_id = {target_id}
-          {"AND i.created_at <= :settled" if settled_only else ""})"""
+          {"AND i.created_at <= :settled" if settled_only else ""}) IS NULL)"""
 
 
 def _standing(alias: str, *, settled_only: bool = False) -> str:
@@ -73,65 +79,84 @@ def with_visitors(statement: str) -> Sql:
     return Sql(f"WITH {_WHO} {statement}")
 
 
-def _per_topic(topics: str, select: str) -> Sql:
-    """`select` reads `who`: a row for each visitor and topic that has unread posts."""
-    return Sql(f"""
-        WITH {_WHO}, seen AS MATERIALIZED (
-            SELECT who.number, who.marker_id, who.author_id, t.id AS topic_id, t.forum_id,
-                t.author_id AS opener_id, t.first_position, t.last_author_id, t.last_position,
-                {threshold("t.id")} AS threshold
-            FROM {topics} WHERE {_topic_counts()})
-        {select}""")
+# What follows is `is_new` by topic, with each threshold worked out once.
 
 
-_UNREAD_TOPICS = "FROM seen who WHERE who.last_position > who.threshold"
+def _seen(cursor: str | None = None) -> str:
+    return f"""
+        SELECT who.number, who.marker_id, who.author_id, who.oldest_mark, who.ignores_nothing,
+            t.id AS topic_id, t.forum_id, t.author_id AS opener_id, t.first_position,
+            t.last_author_id, t.last_position, {threshold("t.id", cursor)} AS threshold"""
+
+
+def _unread(seen: str) -> str:
+    """The topics that have unread posts, as `who`. The OFFSET keeps the subquery in one piece."""
+    return f"FROM ({seen} LIMIT {HIGHEST} OFFSET 0) who WHERE who.last_position > who.threshold"
+
+
 _NEW_POSTS = f"""
     FROM post p WHERE p.topic_id = who.topic_id AND p.position > who.threshold
     AND {_post_counts()}"""
 _IS_FRESH = f"(who.first_position > who.threshold AND {_by_another('who.opener_id')})"
 
-# Also takes `:pairs` as (visitor's number, topic id).
-_GIVEN_TOPICS = """
-    ROWS(:pairs AS number, topic_id) pair
-    JOIN who ON who.number = pair.number JOIN topic t ON t.id = pair.topic_id"""
+# Takes `:pairs` as (visitor's number, topic id).
+_GIVEN_TOPICS = _unread(f"""
+    {_seen()} FROM (
+        SELECT who.*, pair.topic_id FROM ROWS(:pairs AS number, topic_id) pair
+        JOIN who ON who.number = pair.number LIMIT {HIGHEST} OFFSET 0) who
+    CROSS JOIN topic t WHERE t.id = who.topic_id AND {_topic_counts()}""")
 
-_ALL_TOPICS = f"""(
-    SELECT who.number, t.id AS topic_id FROM who CROSS JOIN topic t
-    WHERE t.state = {State.VISIBLE} AND t.last_position > who.floor
-    UNION
-    SELECT who.number, u.topic_id FROM who JOIN unread_mark u ON u.marker_id = who.marker_id
-    ) pair JOIN who ON who.number = pair.number JOIN topic t ON t.id = pair.topic_id"""
+OF_TOPICS = with_visitors(f"""
+    SELECT who.number, who.topic_id, who.forum_id, (SELECT count(*) {_NEW_POSTS}), {_IS_FRESH}
+    {_GIVEN_TOPICS}""")
 
-OF_TOPICS = _per_topic(
-    _GIVEN_TOPICS,
-    f"""SELECT who.number, who.topic_id, who.forum_id,
-            (SELECT count(*) {_NEW_POSTS}), (SELECT min(p.position) {_NEW_POSTS}), {_IS_FRESH}
-        {_UNREAD_TOPICS}""",
+FIRST_NEW_POSTS = with_visitors(f"""
+    SELECT first_new.number, {posts.COLUMNS} FROM (
+        SELECT who.number, (SELECT min(p.position) {_NEW_POSTS}) AS position {_GIVEN_TOPICS}
+        LIMIT {HIGHEST} OFFSET 0) first_new
+    CROSS JOIN post p {posts.JOINS} WHERE p.position = first_new.position""")
+
+
+def _by_forum(unread: str) -> str:
+    """For each visitor and forum: new topics, fresh ones, and the horizon at which that ends."""
+    return f"""
+        SELECT min(number), forum_id, json_agg(topic_id),
+            json_agg(topic_id) FILTER (WHERE fresh_at IS NOT NULL),
+            LEAST(
+                COALESCE(min(fresh_at) FILTER (WHERE fresh_at > :horizon), {HIGHEST}),
+                COALESCE(min(last_new) FILTER (WHERE last_new > :horizon), {HIGHEST}),
+                COALESCE(min(oldest_mark), {HIGHEST}))
+        FROM (
+            SELECT who.number, who.oldest_mark, who.forum_id, who.topic_id,
+                CASE WHEN {_IS_FRESH} THEN who.first_position END AS fresh_at,
+                CASE WHEN {_by_another("who.last_author_id")} THEN who.last_position
+                    ELSE (SELECT max(p.position) {_NEW_POSTS}) END AS last_new
+            {unread} LIMIT {HIGHEST} OFFSET 0) found
+        WHERE last_new IS NOT NULL GROUP BY number, forum_id"""
+
+
+def _all_topics(visitors: str) -> str:
+    # The upper bound tells the planner that the range is a narrow one.
+    return _unread(f"""
+        {_seen("c.position")} FROM {visitors} topic t
+        LEFT JOIN read_cursor c ON c.marker_id = who.marker_id AND c.topic_id = t.id
+        WHERE t.last_position > who.floor AND t.last_position < who.floor + {HIGHEST // 2}
+          AND {_topic_counts()}
+        UNION ALL
+        {_seen()} FROM {visitors} topic t
+        WHERE t.id IN (SELECT topic_id FROM unread_mark WHERE marker_id = who.marker_id)
+          AND t.last_position + 0 <= who.floor AND {_topic_counts()}""")
+
+
+NEW_AMONG_TOPICS = with_visitors(_by_forum(_GIVEN_TOPICS))
+
+# One visitor at a time, so that PostgreSQL can hash that visitor's cursors alone.
+NEW_ON_SITE = Sql(
+    f"WITH {_WHO} SELECT own.* FROM who CROSS JOIN LATERAL ({_by_forum(_all_topics(''))}) own",
+    sqlite=f"WITH {_WHO} {_by_forum(_all_topics('who CROSS JOIN'))}",
 )
 
-# For each visitor and forum: the new topics, the fresh ones, and the horizon at which that ends.
-_BY_FORUM = f"""
-    , found AS MATERIALIZED (
-        SELECT who.number, who.marker_id, who.forum_id, who.topic_id, who.first_position,
-            {_IS_FRESH} AS is_fresh,
-            CASE WHEN {_by_another("who.last_author_id")} THEN who.last_position
-                ELSE (SELECT max(p.position) {_NEW_POSTS}) END AS last_new
-        {_UNREAD_TOPICS})
-    SELECT number, forum_id, json_agg(topic_id), json_agg(topic_id) FILTER (WHERE is_fresh),
-        LEAST(
-            COALESCE(min(first_position) FILTER (WHERE is_fresh AND first_position > :horizon),
-                {HIGHEST}),
-            COALESCE(min(last_new) FILTER (WHERE last_new > :horizon), {HIGHEST}),
-            COALESCE((
-                SELECT min(u.version) FROM unread_mark u
-                WHERE u.marker_id = found.marker_id AND u.version > :horizon), {HIGHEST}))
-    FROM found WHERE last_new IS NOT NULL GROUP BY number, marker_id, forum_id"""
-
-NEW_AMONG_TOPICS = _per_topic(_GIVEN_TOPICS, _BY_FORUM)
-
-NEW_ON_SITE = _per_topic(_ALL_TOPICS, _BY_FORUM)
-
-# Also takes `:pairs` as (visitor's number, post id).
+# Takes `:pairs` as (visitor's number, post id).
 NEW_AMONG_POSTS = with_visitors(f"""
     SELECT who.number, p.id, t.forum_id FROM ROWS(:pairs AS number, post_id) pair
     JOIN who ON who.number = pair.number

@@ -1,7 +1,8 @@
 """Keyset pages of many parents' children in one statement."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeVar
 
 from readmark.models.database import Row, Sql
 
@@ -9,6 +10,7 @@ LOWEST = -(2**63)
 HIGHEST = 2**63 - 1
 
 Key = tuple[int, ...]
+T = TypeVar("T")
 
 
 class Window(NamedTuple):
@@ -18,6 +20,10 @@ class Window(NamedTuple):
     after: Key | None = None
     before: Key | None = None
     from_end: bool = False
+
+
+# A window on the children of one parent.
+Page = tuple[Window, int]
 
 
 class Pages:
@@ -41,7 +47,10 @@ class Pages:
         self._key_length = len(key)
         self._descending = descending
         key_columns = [f"{alias}.{column}" for column in key]
-        low, high = (", ".join(f":{end}{i}" for i in range(len(key))) for end in ("low", "high"))
+        low, high = (
+            ", ".join(f"parent.{end}{i}" for i in range(len(key))) for end in ("low", "high")
+        )
+        bounds = f"{low}, {high}".replace("parent.", "")
         self._statements = {}
         for downwards in False, True:
             order = ", ".join(f"{c} DESC" if downwards else c for c in key_columns)
@@ -50,25 +59,34 @@ class Pages:
                 WHERE {alias}.{parent} = parent.id AND {where}
                   AND ({", ".join(key_columns)}) > ({low}) AND ({", ".join(key_columns)}) < ({high})
                 ORDER BY {order} LIMIT :size"""
-            select = f"SELECT {columns} FROM ROWS(:parents AS id) parent"
+            select = f"SELECT parent.number, {columns} FROM ROWS(:parents AS number, id, {bounds})"
             self._statements[downwards] = Sql(
-                f"{select} CROSS JOIN LATERAL (SELECT * {nearest}) {alias} {joins}"
+                f"{select} parent CROSS JOIN LATERAL (SELECT * {nearest}) {alias} {joins}"
                 f" ORDER BY {order}",
-                sqlite=f"{select} CROSS JOIN {table} {alias}"
+                sqlite=f"{select} parent CROSS JOIN {table} {alias}"
                 f" ON {alias}.id IN (SELECT {alias}.id {nearest}) {joins} ORDER BY {order}",
             )
 
-    async def rows(self, parents: Sequence[int], window: Window, **more: object) -> Sequence[Row]:
-        """For each parent one row more than the window's size, from the end that it starts at."""
+    async def load(
+        self, asked: Sequence[Page], make: Callable[[Row], T], **more: object
+    ) -> dict[Page, list[T]]:
+        """Each page has a row more than its size, from the end that its window starts at."""
+        alike = defaultdict(list)
+        for number, (window, parent) in enumerate(asked):
+            alike[window.size, window.from_end].append((number, parent, *self._bounds(window)))
+        pages: list[list[T]] = [[] for _ in asked]
+        for (size, from_end), parents in alike.items():
+            statement = self._statements[self._descending != from_end]
+            for row in await statement.rows(parents=parents, size=size + 1, **more):
+                pages[row[0]].append(make(row[1:]))
+        return dict(zip(asked, pages, strict=True))
+
+    async def rows(self, parents: Sequence[int], window: Window, **more: object) -> list[Row]:
+        pages = await self.load([(window, parent) for parent in parents], tuple, **more)
+        return [row for page in pages.values() for row in page]
+
+    def _bounds(self, window: Window) -> Key:
         low, high = window.after, window.before
         if self._descending:
             low, high = high, low
-        low = low or (LOWEST,) * self._key_length
-        high = high or (HIGHEST,) * self._key_length
-        return await self._statements[self._descending != window.from_end].rows(
-            parents=[(parent,) for parent in parents],
-            size=window.size + 1,
-            **{f"low{i}": value for i, value in enumerate(low)},
-            **{f"high{i}": value for i, value in enumerate(high)},
-            **more,
-        )
+        return (low or (LOWEST,) * self._key_length) + (high or (HIGHEST,) * self._key_length)

@@ -36,7 +36,6 @@ class PostRow(NamedTuple):
 
 
 class RevisionRow(NamedTuple):
-    post_id: int
     editor_id: int
     replaced_at: int
     body: str
@@ -50,8 +49,6 @@ JOINS = "JOIN topic t ON t.id = p.topic_id JOIN author a ON a.id = p.author_id"
 SELECT = f"SELECT {COLUMNS} FROM post p {JOINS}"
 
 BY_ID = Sql(f"{SELECT} WHERE p.id IN :ids")
-
-BY_POSITION = Sql(f"{SELECT} WHERE p.position IN :positions")
 
 BY_CLIENT_KEY = Sql(f"{SELECT} WHERE p.author_id = :author_id AND p.client_key = :client_key")
 
@@ -76,7 +73,7 @@ REVISIONS = Pages(
     parent="post_id",
     key=("id",),
     descending=True,
-    columns="r.post_id, r.editor_id, r.replaced_at, r.body",
+    columns="r.editor_id, r.replaced_at, r.body",
 )
 
 PUBLISH = Sql(f"""

@@ -29,8 +29,8 @@ def _before_first(topic_id: str, past: str, condition: str = _NOT_OWN) -> str:
         WHERE p.topic_id = {topic_id} AND p.position > {past} AND {condition}), {HIGHEST})"""
 
 
-def _furthest(topic_id: str) -> str:
-    return f"COALESCE(max(position) FILTER (WHERE topic_id = {topic_id}), {LOWEST + 1})"
+def _furthest(topic_id: str, over: str = "") -> str:
+    return f"COALESCE(max(position) FILTER (WHERE topic_id = {topic_id}) {over}, {LOWEST + 1})"
 
 
 # Each gives the rows for the merged topic, read before the posts of `:one` and `:other` join.
@@ -44,16 +44,19 @@ MERGED_CURSORS = Sql(f"""
         FROM read_cursor WHERE topic_id IN (:one, :other) GROUP BY marker_id) r
     JOIN marker m ON m.id = r.marker_id""")
 
+# For the time of each report: how far the reports of that time and later reach.
 MERGED_GUEST_READS = Sql(f"""
-    SELECT r.marker_id, LEAST(
-        GREATEST(r.in_one, r.in_other),
-        {_before_first(":one", "r.in_one", "TRUE")},
-        {_before_first(":other", "r.in_other", "TRUE")}), r.read_at
-    FROM (
-        SELECT marker_id, {_furthest(":one")} AS in_one, {_furthest(":other")} AS in_other,
-            min(read_at) AS read_at
-        FROM guest_read WHERE topic_id IN (:one, :other) AND read_at > :since GROUP BY marker_id) r
-    """)
+    SELECT marker_id, position, max(read_at) FROM (
+        SELECT r.marker_id, r.read_at, LEAST(
+            GREATEST(r.in_one, r.in_other),
+            {_before_first(":one", "r.in_one", "TRUE")},
+            {_before_first(":other", "r.in_other", "TRUE")}) AS position
+        FROM (
+            SELECT marker_id, read_at, {_furthest(":one", "OVER later")} AS in_one,
+                {_furthest(":other", "OVER later")} AS in_other
+            FROM guest_read WHERE topic_id IN (:one, :other) AND read_at > :since
+            WINDOW later AS (PARTITION BY marker_id ORDER BY read_at DESC)) r) reached
+    GROUP BY marker_id, position""")
 
 MERGED_MARKS = Sql(f"""
     SELECT * FROM (
