@@ -16,7 +16,7 @@ CREATE = Sql("""
 READ_STATE = with_visitors(f"""
     SELECT t.id, t.forum_id, t.revision, {threshold("t.id")}, COALESCE((
         SELECT max(u.version) FROM unread_mark u
-        WHERE u.marker_id = who.marker_id AND u.topic_id = t.id), 0)
+        WHERE u.marker_id = who.marker_id AND u.topic_id = t.id AND u.version > :horizon), 0)
     FROM who CROSS JOIN topic t WHERE t.id IN :topic_ids AND t.state = {State.VISIBLE}""")
 
 _ONLY_FORWARD = """

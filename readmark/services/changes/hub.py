@@ -95,7 +95,8 @@ class Hub:
         """`at_once` makes the first answer come even if it is empty."""
         marker_id = question.visitor.marker_id
         own = self._by_marker.setdefault(marker_id, set())
-        if len(own) >= limits.STREAMS_PER_VISITOR and self._runtime.settings.rate_limits:
+        is_capped = question.visitor.is_tracked and self._runtime.settings.rate_limits
+        if is_capped and len(own) >= limits.STREAMS_PER_VISITOR:
             raise RateLimited(f"This visitor has {len(own)} streams open; close some.", 10)
         listener = Listener(self, source, question, at_once)
         own.add(listener)
@@ -144,12 +145,16 @@ class Hub:
             self._due.difference_update(listeners)
             try:
                 await self._serve(listeners)
-            except Unavailable:
-                # Their cursors have not moved, so the next look makes up for it.
+            except Unavailable as outage:
+                # The next look makes up for it, but a first event is due now.
+                for listener in listeners:
+                    if listener.owes_answer:
+                        listener.fail(outage)
                 await asyncio.sleep(LOOK_SECONDS / 2)
             except Exception:
-                log.exception("A round of events failed and will be tried again")
-                await asyncio.sleep(LOOK_SECONDS / 2)
+                log.exception("A round of events failed")
+                for listener in listeners:
+                    listener.fail(Unavailable("The stream has failed. Open it again."))
 
     async def _serve(self, listeners: list[Listener[Any]]) -> None:
         if not listeners:
@@ -167,9 +172,6 @@ class Hub:
                 else:
                     to_send.append((listener, answer))
                     loaders.visitors.append(answer.visitor)
-        if len(to_send) > 1:
-            # Each stream holds on to its last event, and through it to what all the others needed.
-            asyncio.get_running_loop().call_later(_KEEP_ROUND_SECONDS, loaders.clear)
         for start in range(0, len(to_send), _SLICE):
             if start:
                 # Let the last slice ask for its flags, or all slices would resume together.
@@ -177,6 +179,9 @@ class Hub:
                 await loaders.idle()
             for listener, answer in to_send[start : start + _SLICE]:
                 listener.take(answer)
+        if len(to_send) > 1:
+            # Each stream holds on to its last event, and through it to what all the others needed.
+            asyncio.get_running_loop().call_later(_KEEP_ROUND_SECONDS, loaders.clear)
 
     async def _bring_up_to_date(self, listeners: list[Listener[Any]]) -> list[Listener[Any]]:
         """Renew each listener's visitor, and return those for whom anything has moved."""
