@@ -43,7 +43,7 @@ async def preview(visitor: Visitor, body: str) -> str:
     return await render(body, visitor.client.address)
 
 
-async def render(body: str, address: str = "") -> str:
+async def render(body: str, address: str) -> str:
     """An address has one text under way at a time, so that it cannot take up every worker."""
     if _is_quick(body):
         return to_html(body)
