@@ -126,7 +126,9 @@ async def test_a_page_size_out_of_range_is_bad_input_however_it_is_nested(admin,
 async def test_every_transport_refuses_a_costly_operation(site, transport):
     text = NESTED_PAGES.replace("query($n: Int) {", "subscription($n: Int) { changes {") + "}"
     async with await (await site.guest()).subscribe(text, transport, n=100) as stream:
-        assert await stream.error() == "TOO_COMPLEX"
+        # A client of multipart takes JSON too, and gets a refusal as that.
+        result = await (stream.response.json() if transport == "multipart" else stream.result())
+    assert result["errors"][0]["extensions"]["code"] == "TOO_COMPLEX"
 
 
 async def test_a_refused_mutation_stores_nothing(site, admin):

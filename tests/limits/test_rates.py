@@ -17,6 +17,9 @@ HOME, ELSEWHERE = "192.0.2.1", "198.51.100.1"
 SEARCH = '{ search(query: "word") { nodes { id } } }'
 
 
+ON = {"READMARK_RATE_LIMITS": "on"}
+
+
 class Forwarded(Person):
     """Comes through a proxy on loopback, which says where from."""
 
@@ -27,6 +30,11 @@ class Forwarded(Person):
     @property
     def headers(self):
         return super().headers | {"X-Forwarded-For": self.chain}
+
+
+@pytest.fixture
+def settings():
+    return ON
 
 
 @pytest.fixture
@@ -53,7 +61,7 @@ async def search_from(site, *chains):
 
 @pytest.mark.parametrize(
     "settings",
-    [{"READMARK_SMTP_URL": "smtp://127.0.0.1", "READMARK_PUBLIC_URL": "https://example.org"}],
+    [ON | {"READMARK_SMTP_URL": "smtp://127.0.0.1", "READMARK_PUBLIC_URL": "https://example.org"}],
 )
 async def test_each_action_is_limited_by_visitor_and_by_address(site, admin, forum, allow):
     topic, ada = await admin.create_topic(forum), await site.member("Ada")
@@ -137,7 +145,7 @@ async def test_only_what_the_trusted_proxy_added_counts_as_the_address(site, all
     assert await search_from(site, *networks) == [False, True, False]
 
 
-@pytest.mark.parametrize("settings", [{"READMARK_TRUSTED_PROXIES": "10.0.0.0/8"}])
+@pytest.mark.parametrize("settings", [ON | {"READMARK_TRUSTED_PROXIES": "10.0.0.0/8"}])
 async def test_a_forwarded_address_from_anyone_else_is_passed_over(site, allow):
     allow(Action.SEARCH, per_address=1)
     assert await search_from(site, HOME, ELSEWHERE) == [False, True]
