@@ -53,8 +53,6 @@ LENGTHS = {
     "__Type.enumValues": 2,
 }
 
-_FRAGMENT_NESTING = 50
-
 # What a page's `first` and `last` say: numbers, and names of variables.
 _Page = tuple[int | str, ...]
 
@@ -150,8 +148,8 @@ class Measure:
     def _fragment(
         self, node: InlineFragmentNode | FragmentDefinitionNode, name: str, place: _Place
     ) -> None:
-        if len(place.fragments) >= _FRAGMENT_NESTING:
-            raise TooComplex(f"Nest fragments at most {_FRAGMENT_NESTING} deep.")
+        if len(place.fragments) >= limits.FRAGMENT_DEPTH:
+            raise TooComplex(f"Nest fragments at most {limits.FRAGMENT_DEPTH} deep.")
         condition = node.type_condition
         type_ = self._schema.get_type(condition.name.value) if condition else place.type
         inside = place._replace(type=type_, fragments=(*place.fragments, name))

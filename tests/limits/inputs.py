@@ -51,7 +51,7 @@ TOO_COMPLEX = {
     "pages behind an interface": (
         """{ node(id: "") { ... on Topic { posts(last: 100) { edges { node { author {
             posts(last: 100) { edges { node { topic { posts { nodes { id }"""
-        + " }" * 13,
+        + " }" * 12,
         {},
         "costs",
     ),

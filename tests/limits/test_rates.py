@@ -10,7 +10,8 @@ from readmark.live.redis import connect
 from readmark.models.database import transaction
 from readmark.services import rate_limits
 from readmark.services.rate_limits import Action, RateLimiter
-from tests.support.local import serve_locally, settings_from
+from readmark.services.runtime import open_runtime
+from tests.support.local import settings_from
 from tests.support.people import PASSWORD, Person, failure
 
 HOME, ELSEWHERE = "192.0.2.1", "198.51.100.1"
@@ -162,8 +163,9 @@ async def limiters(cluster_environment, redis, monkeypatch, allow):
     """Those of two processes, which allow three searches."""
     monkeypatch.setattr(rate_limits, "REDIS_WAIT_SECONDS", 60)
     allow(Action.SEARCH, per_visitor=3)
-    async with serve_locally(cluster_environment) as site, connect(redis.url) as client:
-        yield site.runtime.limiter, RateLimiter(settings_from(cluster_environment), client)
+    settings = settings_from(cluster_environment)
+    async with open_runtime(settings) as runtime, connect(redis.url) as client:
+        yield runtime.limiter, RateLimiter(settings, client)
 
 
 @asynccontextmanager
