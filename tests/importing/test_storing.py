@@ -4,6 +4,7 @@ import pytest
 
 from readmark.importers.stackexchange import storing
 from readmark.importers.stackexchange.staging import stage
+from readmark.models.database import Sql
 from tests.support.dumps import answer, at, comment, question, user, write_dump
 from tests.support.people import PASSWORD, Flags, Posted, failure
 
@@ -257,3 +258,9 @@ async def test_two_imports_at_once_add_each_post_once(site, run_import, guest, s
     outcomes = await asyncio.gather(run_import(posts), run_import(posts))
     assert sum(outcome.posts for outcome in outcomes) == await site.rows("post") == 20
     assert [len(topic) for forum in await bodies(guest) for topic in forum] == [20]
+
+
+@pytest.mark.parametrize("databases", ["postgres"], indirect=True)
+async def test_postgresql_learns_that_the_tables_have_grown(run_import, small_batches):
+    await run_import([question(n, n) for n in range(20)])
+    assert await Sql("SELECT reltuples FROM pg_class WHERE relname = 'post'").value() >= 10

@@ -9,7 +9,7 @@ from readmark.core.errors import SetupError
 from readmark.importers.stackexchange import drafts
 from readmark.importers.stackexchange.drafts import Draft, key_of, question_key_of
 from readmark.importers.stackexchange.staging import Dump, Entry, Kind, Progress
-from readmark.models.database import engine
+from readmark.models.database import engine, transaction
 from readmark.models.sql import importing as sql
 from readmark.models.sql import topics
 from readmark.models.sql.importing import ImportedPost
@@ -51,9 +51,13 @@ class Import:
 
     async def run(self, progress: Progress) -> Outcome:
         self._site_key = await self._recognise_site()
-        entries, done = self._dump.entries(), 0
+        entries, done, analysed_at = self._dump.entries(), 0, 0
         while batch := list(islice(entries, _BATCH)):
             await self._store(batch)
+            if self._outcome.posts > 2 * analysed_at:
+                analysed_at = self._outcome.posts
+                async with transaction():
+                    await sql.ANALYSE.run()
             done += len(batch)
             progress("Storing posts", done, self._dump.size)
         await self._reveal_forum()

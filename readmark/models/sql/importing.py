@@ -30,3 +30,6 @@ NEXT_POSITIONS = Sql("""
     SELECT r.low, COALESCE((
         SELECT max(position) + 1 FROM post WHERE position >= r.low AND position < r.high), r.low)
     FROM ROWS(:ranges AS low, high) r""")
+
+# PostgreSQL keeps a plan that it made for small tables until they are analysed again.
+ANALYSE = Sql("ANALYZE (SKIP_LOCKED) post, topic, author", sqlite="SELECT 1")
