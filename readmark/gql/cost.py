@@ -28,6 +28,8 @@ from readmark.core.errors import TooComplex
 
 # A field costs 1. One that takes arguments is resolved object by object, and may run a statement.
 COST_WITH_ARGUMENTS = 30
+# So are the fields beside and above it, which `gql.executor` would else read a list at a time.
+COST_NEAR_ARGUMENTS = 8
 # Each row of a page is fetched, whatever is selected from it.
 COST_OF_ROW = 5
 
@@ -45,7 +47,7 @@ LENGTHS = {
     "Changes.topics": 20,
     "MarkPayload.topics": 20,
     "Statistics.history": 300,
-    "__Schema.types": 200,
+    "__Schema.types": 150,
     "__Field.args": 2,
     "__Type.inputFields": 2,
     "__Type.interfaces": 2,
@@ -113,7 +115,7 @@ class Measure:
             for definition in document.definitions
             if isinstance(definition, FragmentDefinitionNode)
         }
-        self._selections = self._aliases = 0
+        self._selections = self._aliases = self._with_arguments = 0
         self._terms: Counter[tuple[_Page, ...]] = Counter()
 
     def operation(self, operation: OperationDefinitionNode) -> Cost:
@@ -128,7 +130,9 @@ class Measure:
         }
         return Cost(self._terms, defaults)
 
-    def _select(self, selected: SelectionSetNode, place: _Place) -> None:
+    def _select(self, selected: SelectionSetNode, place: _Place) -> int:
+        """Returns how many fields it selects at this level."""
+        count = 0
         for node in selected.selections:
             self._selections += 1
             if self._selections > limits.QUERY_SELECTIONS:
@@ -138,22 +142,24 @@ class Measure:
                 )
             if isinstance(node, FieldNode):
                 self._field(node, place)
+                count += 1
             elif isinstance(node, InlineFragmentNode):
-                self._fragment(node, "", place)
+                count += self._fragment(node, "", place)
             elif isinstance(node, FragmentSpreadNode):
                 name = node.name.value
                 if name in self._fragments and name not in place.fragments:
-                    self._fragment(self._fragments[name], name, place)
+                    count += self._fragment(self._fragments[name], name, place)
+        return count
 
     def _fragment(
         self, node: InlineFragmentNode | FragmentDefinitionNode, name: str, place: _Place
-    ) -> None:
+    ) -> int:
         if len(place.fragments) >= limits.FRAGMENT_DEPTH:
             raise TooComplex(f"Nest fragments at most {limits.FRAGMENT_DEPTH} deep.")
         condition = node.type_condition
         type_ = self._schema.get_type(condition.name.value) if condition else place.type
         inside = place._replace(type=type_, fragments=(*place.fragments, name))
-        self._select(node.selection_set, inside)
+        return self._select(node.selection_set, inside)
 
     def _field(self, node: FieldNode, place: _Place) -> None:
         self._aliases += node.alias is not None
@@ -165,9 +171,13 @@ class Measure:
         name = node.name.value
         if is_composite_type(place.type) and (field := self._schema.get_field(place.type, name)):
             self._terms[place.pages] += place.times * (COST_WITH_ARGUMENTS if field.args else 1)
+            self._with_arguments += bool(field.args)
             inside = self._enter(field, node, place, inside)
         if node.selection_set:
-            self._select(node.selection_set, inside)
+            before = self._with_arguments
+            count = self._select(node.selection_set, inside)
+            if self._with_arguments > before:
+                self._terms[inside.pages] += inside.times * count * COST_NEAR_ARGUMENTS
 
     def _enter(self, field: GraphQLField, node: FieldNode, place: _Place, inside: _Place) -> _Place:
         inside = inside._replace(type=get_named_type(field.type))

@@ -55,6 +55,14 @@ TOO_COMPLEX = {
         {},
         "costs",
     ),
+    "many fields beside a page": (
+        '{ topic(id: "") { posts(first: 25) { nodes { topic { posts(first: 100) { nodes { '
+        + " ".join(f"a{n}: readToken" for n in range(90))
+        + " topic { posts(first: 1) { __typename }"
+        + " }" * 8,
+        {},
+        "costs",
+    ),
     "repeated introspection": (f"{{ {_SCHEMAS} }} {_TYPE_FRAGMENTS}", {}, "costs"),
     "values in variables": (
         "mutation($input: MarkReadInput!) { markRead(input: $input) { rejectedTokens } }",

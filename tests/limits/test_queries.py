@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from graphql import Source, get_introspection_query
 
@@ -8,6 +10,7 @@ from readmark.gql.documents import Documents, InvalidDocument
 from readmark.schema import schema
 from tests.limits.inputs import NESTED_PAGES, TOO_COMPLEX, aliases, nested
 from tests.support.people import failure
+from tests.support.processes import ROOT
 from tests.support.streams import TRANSPORTS
 
 TOPIC = """id title isNew isFresh newPostCount postCount isPinned isLocked createdAt lastPostAt
@@ -43,6 +46,21 @@ def prepare():
 @pytest.mark.parametrize("name", REASONABLE)
 def test_what_clients_send_is_within_the_limits(prepare, name):
     assert prepare(REASONABLE[name])
+
+
+def test_every_operation_of_the_web_client_is_within_the_limits(prepare):
+    sources = "".join(path.read_text() for path in (ROOT / "web" / "src").rglob("*.ts*"))
+    texts = [text.strip() for text in re.findall(r"graphql\(\s*`([^`]*)`", sources)]
+    fragments = {text.split()[1]: text for text in texts if text.startswith("fragment")}
+    operations = [text for text in texts if not text.startswith("fragment")]
+    for operation in operations:
+        parts = [operation]
+        for part in parts:
+            used = {fragments[name] for name in re.findall(r"\.\.\.(\w+)", part)}
+            parts += used.difference(parts)
+        sizes = dict.fromkeys(re.findall(r"\$(\w+): Int", operation), limits.PAGE_SIZE)
+        assert prepare(" ".join(parts), **sizes)
+    assert len(operations) > 20
 
 
 @pytest.mark.parametrize("name", TOO_COMPLEX)
