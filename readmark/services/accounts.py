@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from readmark.core import clock
 from readmark.core.errors import BadInput, Forbidden, NotFound, SetupError
 from readmark.models.sql import profiles as sql
-from readmark.models.sql.pages import Window
+from readmark.models.sql.pages import Page
 from readmark.models.sql.profiles import SessionRow
 from readmark.models.tables.changes import OwnEvent
 from readmark.models.tables.people import Member, Purpose
-from readmark.services import content, credentials, links, mail, names, passwords, sessions
+from readmark.services import credentials, links, mail, names, passwords, sessions
 from readmark.services.credentials import SessionCredential
 from readmark.services.identify import SESSION_LIFE, refresh
 from readmark.services.rate_limits import Action
@@ -126,16 +126,9 @@ async def confirm_email(visitor: Visitor, token: str) -> None:
         await Member.filter(id=member.id).update(confirmed_email=(member.email or "").lower())
 
 
-async def session_pages(
-    asked: Sequence[tuple[Window, int]],
-) -> dict[tuple[Window, int], list[SessionRow]]:
+async def session_pages(asked: Sequence[Page]) -> dict[Page, list[SessionRow]]:
     """For `Loaders`. Takes members."""
-    pages: dict[tuple[Window, int], list[SessionRow]] = {key: [] for key in asked}
-    for window, member_ids in content.grouped(asked).items():
-        rows = await sql.SESSIONS.rows(member_ids, window, used_since=clock.now() - SESSION_LIFE)
-        for session in map(SessionRow._make, rows):
-            pages[window, session.member_id].append(session)
-    return pages
+    return await sql.SESSIONS.load(asked, SessionRow._make, used_since=clock.now() - SESSION_LIFE)
 
 
 async def end_session(visitor: Visitor, session_id: int) -> None:

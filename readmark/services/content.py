@@ -15,12 +15,13 @@ from readmark.services import permissions
 from readmark.services.access import ForumRow
 from readmark.services.visitor import Visitor
 
+K = TypeVar("K")
 T = TypeVar("T")
 Item = TypeVar("Item", AuthorRow, TopicRow, PostRow)
 
 
-def grouped(pairs: Iterable[tuple[T, int]]) -> dict[T, list[int]]:
-    groups: dict[T, list[int]] = defaultdict(list)
+def grouped(pairs: Iterable[tuple[K, T]]) -> dict[K, list[T]]:
+    groups: dict[K, list[T]] = defaultdict(list)
     for key, item in pairs:
         groups[key].append(item)
     return groups

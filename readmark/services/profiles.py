@@ -6,7 +6,7 @@ from readmark.core import clock, limits
 from readmark.core.text import check_storable, name_key
 from readmark.models.sql import profiles as sql
 from readmark.models.sql.authors import AuthorRow
-from readmark.models.sql.pages import Window
+from readmark.models.sql.pages import Page
 from readmark.models.sql.posts import PostRow
 from readmark.models.sql.profiles import Profile
 from readmark.models.tables.changes import OwnEvent
@@ -19,7 +19,7 @@ from readmark.services.writing import write
 
 _LAST_CHARACTER = "\U0010ffff"
 
-PostsOf = tuple[tuple[Access, Window], int]
+PostsOf = tuple[Access, Page]
 
 
 async def by_id(ids: Sequence[int]) -> dict[int, Profile | None]:
@@ -30,11 +30,10 @@ async def by_id(ids: Sequence[int]) -> dict[int, Profile | None]:
 
 async def post_pages(asked: Sequence[PostsOf]) -> dict[PostsOf, list[PostRow]]:
     """Takes authors."""
-    pages: dict[PostsOf, list[PostRow]] = {key: [] for key in asked}
-    for (access, window), author_ids in content.grouped(asked).items():
-        rows = await sql.POSTS.rows(author_ids, window, readable=list(access.readable))
-        for post in map(PostRow._make, rows):
-            pages[(access, window), post.author_id].append(post)
+    pages: dict[PostsOf, list[PostRow]] = {}
+    for access, own in content.grouped(asked).items():
+        loaded = await sql.POSTS.load(own, PostRow._make, readable=list(access.readable))
+        pages |= {(access, page): posts for page, posts in loaded.items()}
     return pages
 
 

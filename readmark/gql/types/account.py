@@ -65,7 +65,7 @@ def posts(
 ) -> Later[Connection[Post]]:
     scope, window = root.scope, pages.window(1, first, after, last, before)
     return then(
-        scope.loaders.get(profiles.post_pages, ((scope.visitor.access, window), root.row.id)),
+        scope.loaders.get(profiles.post_pages, (scope.visitor.access, (window, root.row.id))),
         lambda rows: pages.connection(
             window, rows, lambda row: (row.position or 0,), lambda row: Post(scope=scope, row=row)
         ),

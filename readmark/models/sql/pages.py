@@ -81,10 +81,6 @@ class Pages:
                 pages[row[0]].append(make(row[1:]))
         return dict(zip(asked, pages, strict=True))
 
-    async def rows(self, parents: Sequence[int], window: Window, **more: object) -> list[Row]:
-        pages = await self.load([(window, parent) for parent in parents], tuple, **more)
-        return [row for page in pages.values() for row in page]
-
     def _bounds(self, window: Window) -> Key:
         low, high = window.after, window.before
         if self._descending:
