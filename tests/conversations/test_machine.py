@@ -124,7 +124,11 @@ class Conversations(RuleBasedStateMachine):
             self.conversations.append(model.Conversation(sent.conversation, stays))
             self.conversations[-1].append(sent.id, member, sent.at)
 
-    @precondition(lambda self: all(len(each.messages) < 40 for each in self.conversations))
+    def has_room(self):
+        """Each conversation fits on one page."""
+        return all(len(conversation.messages) < 40 for conversation in self.conversations)
+
+    @precondition(has_room)
     @rule(senders=st.lists(picks, min_size=1, max_size=3), where=picks)
     def send(self, senders, where):
         for who in senders:
@@ -137,14 +141,27 @@ class Conversations(RuleBasedStateMachine):
     @rule(reads=st.lists(st.tuples(picks, st.none() | picks), min_size=1, max_size=4))
     def read(self, reads):
         for which, when in reads:
-            stay, message, token = self.held_token(which)
-            at = None if when is None else pick(self.moments, when)
-            input = {"readAt": api.spelled(at)} if at else {}
-            call = api.mark(self.device(stay.member), "markRead", token, **input)
-            rejected, now = self.timed(call)
-            assert rejected == ([token] if stay.has_left else [])
-            if not rejected:
-                model.read(stay, message, model.exactly(at) if at else now)
+            self.report_read(*self.held_token(which), when and pick(self.moments, when))
+
+    def report_read(self, stay, message, token, at):
+        input = {"readAt": api.spelled(at)} if at else {}
+        rejected, now = self.timed(api.mark(self.device(stay.member), "markRead", token, **input))
+        assert rejected == ([token] if stay.has_left else [])
+        if not rejected:
+            model.read(stay, message, model.exactly(at) if at else now)
+
+    @precondition(has_room)
+    @rule(who=picks, where=picks, sends_between=st.booleans())
+    def read_offline_and_report_it_after_a_switch(self, who, where, sends_between):
+        """Single steps seldom fall in this order."""
+        self.send([who + 1], where)
+        at = clock.now()
+        self.switch_receipts(who)
+        self.send([who + 1] * sends_between, where)
+        member, _, stay = self.place(who, where)
+        if stay and stay.messages:
+            message = stay.messages[-1]
+            self.report_read(stay, message, self.run(api.token(self.device(member), message)), at)
 
     @rule(deliveries=st.lists(picks, min_size=1, max_size=4))
     def deliver(self, deliveries):

@@ -57,6 +57,15 @@ async def test_turning_it_on_reveals_no_read_whose_time_lies_before_it(ann, bob)
     assert await unread(bob, sent.conversation) == 0
 
 
+async def test_an_early_read_time_shows_only_for_messages_sent_since_it_was_turned_on(ann, bob):
+    before = await start(ann, bob)
+    await allow(bob)
+    since = await send(ann, before.conversation)
+    await read(bob, since, at=before.at)
+    assert (await times(ann, before, bob)).read is None
+    assert await times(ann, since, bob) == (since.at, since.at)
+
+
 async def test_turning_it_on_again_while_it_is_on_hides_nothing(ann, bob):
     await allow(bob)
     sent = await start(ann, bob)
