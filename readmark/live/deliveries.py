@@ -83,6 +83,9 @@ class RedisQueue:
     async def batch(self) -> AsyncIterator[list[Delivery]]:
         entries: dict[bytes, Any] = {}
         while not entries:
+            # redis-py can swallow a cancellation, which would keep the server from stopping.
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise asyncio.CancelledError
             try:
                 await self._gather(entries)
             except OUTAGE:

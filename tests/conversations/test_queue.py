@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from contextlib import suppress
 
 import pytest
 
@@ -70,6 +71,21 @@ async def test_a_batch_that_could_not_be_stored_comes_again(queue):
         async with queue.batch():
             raise Unavailable
     assert await take(queue) == MANY[:3]
+
+
+@pytest.mark.parametrize("redis_url", ["redis"], indirect=True)
+async def test_a_worker_stops_even_if_its_cancellation_was_swallowed(queue):
+    async def work():
+        asyncio.current_task().cancel()
+        with suppress(asyncio.CancelledError):
+            await asyncio.sleep(0)
+        async with queue.batch():
+            pass
+
+    await queue.offer(MANY[:1])
+    worker = asyncio.create_task(work())
+    await asyncio.wait([worker])
+    assert worker.cancelled()
 
 
 async def test_a_batch_takes_as_many_statements_as_one_delivery_and_a_repeat_changes_nothing(
