@@ -1,4 +1,5 @@
 import re
+from itertools import pairwise
 
 import pytest
 
@@ -119,7 +120,7 @@ async def test_pages_neither_skip_nor_repeat_while_posts_come_and_go(admin, foru
 async def test_pages_run_across_far_apart_ids(site, admin, forum):
     posts = [await admin.create_topic(forum, body="otter")]
     async with transaction():
-        for post_id in 8191, 8192, 20_000, 100_000:
+        for post_id in 32_767, 32_768, 70_000, 500_000:
             await Sql("""
                 INSERT INTO post (id, topic_id, author_id, position, state, created_at, body,
                     body_html)
@@ -147,6 +148,23 @@ async def test_filters_by_forum_with_its_sub_forums_and_by_author(site, admin, f
     assert await found(ann, "otter", authorId=ann.id, forumId=other) == ids(third)
     assert await found(ann, "otter", forumId=ann.id) == []
     assert await found(ann, "otter", authorId=forum) == []
+
+
+async def test_the_forum_filter_follows_posts_however_they_move(admin):
+    forums = [await admin.create_forum() for _ in range(5)]
+    topic = (await admin.create_topic(forums[0])).topic
+    reply = await admin.reply(topic, "otter")
+    other = (await admin.create_topic(forums[2])).topic
+    moves = [
+        ("moveTopic", {"topicId": topic, "forumId": forums[1]}),
+        ("mergeTopics", {"topicId": topic, "intoTopicId": other}),
+        ("deleteForum", {"forumId": forums[2], "moveTopicsTo": forums[3]}),
+        ("moveTopic", {"topicId": other, "forumId": forums[4]}),
+    ]
+    for (mutation, input), (left, reached) in zip(moves, pairwise(forums), strict=True):
+        await admin.mutate(mutation, **input)
+        assert await found(admin, "otter", forumId=reached) == ids(reply)
+        assert await found(admin, "otter", forumId=left) == []
 
 
 async def test_what_the_viewer_may_not_read_leaves_no_trace(site, admin, forum):

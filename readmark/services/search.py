@@ -25,6 +25,8 @@ from readmark.services.visitor import Visitor
 QUERY_LENGTH = 200
 
 _POSTS_PER_BATCH = 500
+# For so few, it is quicker to let the index pass over the other forums than to look up each match.
+_FEW_FORUMS = 10
 # Shorter text takes less time to split than to hand to a thread.
 _SPLIT_IN_PLACE = 2_000
 
@@ -54,20 +56,31 @@ async def reindex(post_ids: Iterable[int]) -> None:
 
 
 async def reindex_titles(*before: TopicRow, new_id: int | None = None) -> None:
-    """For topics that may now have another opening post. Takes them as they were before."""
+    """After a split or a merge. Takes the topics as they were before."""
     ids = [topic.id for topic in before] + ([new_id] if new_id else [])
-    now = (await content.topics_by_id(ids)).values()
-    await reindex(topic.opening_post_id for topic in (*before, *now) if topic)
+    now = {topic.id: topic for topic in (await content.topics_by_id(ids)).values() if topic}
+    await reindex(topic.opening_post_id for topic in (*before, *now.values()))
+    for topic in before:
+        if into := now[topic.id].merged_into_id:
+            await refile(into, topic.forum_id, now[into].forum_id)
+
+
+async def refile(topic_id: int, from_forum_id: int, to_forum_id: int) -> None:
+    """For a topic whose posts have come from another forum, unless that forum is deleted."""
+    if from_forum_id != to_forum_id:
+        old, new = (f" {_forum_word(forum_id)} " for forum_id in (from_forum_id, to_forum_id))
+        await sql.REPLACE_IN_TOPIC.run(topic_id=topic_id, old=old, new=new)
 
 
 def _entries(sources: Sequence[Row]) -> list[tuple[int, str]]:
     return [(source[0], _entry(*source)) for source in sources]
 
 
-def _entry(post_id: int, author_id: int, title: str, body_html: str) -> str:
+def _entry(post_id: int, author_id: int, forum_id: int, title: str, body_html: str) -> str:
     in_title = Counter(word.folded for word in words.in_text(title[: limits.TITLE_LENGTH]))
     counts = Counter(word.folded for word in words.in_text(post_text.plain(body_html)))
-    entry = [sql.span_word(post_id), _author_word(author_id), *(counts | in_title)]
+    entry = [sql.span_word(post_id), _forum_word(forum_id), _author_word(author_id)]
+    entry += counts | in_title
     entry += [_IN_TITLE + word for word in in_title]
     entry += [_TWICE + word for word, count in counts.items() if count >= 2]
     entry += [_FOUR_TIMES + word for word, count in counts.items() if count >= 4]
@@ -76,6 +89,10 @@ def _entry(post_id: int, author_id: int, title: str, body_html: str) -> str:
 
 def _author_word(author_id: int) -> str:
     return f"by_{author_id}"
+
+
+def _forum_word(forum_id: int) -> str:
+    return f"in_{forum_id}"
 
 
 def wanted_words(query: str) -> tuple[str, ...]:
@@ -103,6 +120,10 @@ async def find(
     if not (wanted and forums):
         return []
     required = Match.all_of(wanted if author_id is None else [*wanted, _author_word(author_id)])
+    if len(forums) <= _FEW_FORUMS and len(forums) < len(access.tree.forums):
+        # Topics that were moved out of a forum as it was deleted are still filed under it.
+        filed = forums + await sql.HIDDEN_FORUMS.column()
+        required = required.along_with(Match.any_of(list(map(_forum_word, filed))))
     hits: dict[int, Hit] = {}
     for rank in range(first_rank, len(ranks)):
         if len(hits) > window.size:

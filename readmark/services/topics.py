@@ -30,6 +30,7 @@ async def move_topic(visitor: Visitor, topic_id: int, forum_id: int) -> int:
         permissions.enforce(permissions.refuse_moderating(visitor, forum_id))
         if forum_id != topic.forum_id:
             await Topic.filter(id=topic.id).update(forum_id=forum_id)
+            await search.refile(topic.id, topic.forum_id, forum_id)
             await audit.log(visitor, "moveTopic", topic=topic)
             await tell_author(work, visitor, topic.opening_post_id, Kind.MOVED)
             await work.announce(*_changes(topic, forum_id))

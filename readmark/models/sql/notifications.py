@@ -18,6 +18,9 @@ _PENDING = f"""
     SELECT who.number, t.forum_id, p.position, p.id, {Kind.REPLY}, 0
     FROM who CROSS JOIN watch w CROSS JOIN topic t CROSS JOIN post p
     WHERE w.watcher_id = who.author_id AND t.id = w.topic_id AND p.topic_id = t.id
+      -- This follows from the next line, and rules out most watched topics at little cost.
+      AND (t.last_position > who.floor
+        OR EXISTS (SELECT 1 FROM unread_mark u WHERE u.marker_id = who.marker_id))
       AND p.position > GREATEST(w.since, {threshold("t.id")}) AND {is_new()}
       AND NOT EXISTS (
         SELECT 1 FROM mention n

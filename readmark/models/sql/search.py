@@ -10,7 +10,7 @@ from readmark.models.tables.content import State
 
 # GIN gives its matches all at once and in no order. So each entry names the span of ids that it
 # lies in, and PostgreSQL goes through the spans from the latest until the page is full.
-_SPAN = 8192
+_SPAN = 32_768
 
 
 def span_word(post_id: int) -> str:
@@ -49,8 +49,8 @@ class Match(NamedTuple):
 
 
 SOURCES = Sql("""
-    SELECT p.id, p.author_id, CASE WHEN t.opening_post_id = p.id THEN t.title ELSE '' END,
-        p.body_html
+    SELECT p.id, p.author_id, t.forum_id,
+        CASE WHEN t.opening_post_id = p.id THEN t.title ELSE '' END, p.body_html
     FROM post p JOIN topic t ON t.id = p.topic_id WHERE p.id IN :ids ORDER BY p.id""")
 
 _REPLACE = """ON CONFLICT (id) DO UPDATE SET words = excluded.words
@@ -65,6 +65,12 @@ STORE = Sql(
         SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]') FROM json_each(:entries)
         WHERE TRUE {_REPLACE}""",
 )
+
+REPLACE_IN_TOPIC = Sql("""
+    UPDATE search_entry SET words = replace(words, :old, :new)
+    WHERE id IN (SELECT id FROM post WHERE topic_id = :topic_id)""")
+
+HIDDEN_FORUMS = Sql("SELECT id FROM forum WHERE is_hidden")
 
 _IS_SHOWN = f"p.state = {State.VISIBLE} AND t.state = {State.VISIBLE} AND t.forum_id IN :forums"
 
