@@ -10,9 +10,11 @@ from readmark.models import database
 from readmark.models.database import Mode, Sql, transaction
 from readmark.models.engines import pool
 from readmark.models.tables.site import Job
+from readmark.server.keys import CONNECTIONS, HUB
 from tests.operations.support import connected, eventually, location_of
 from tests.support.people import PASSWORD, Site
 from tests.support.processes import Server, run_readmark
+from tests.support.streams import TRANSPORTS
 
 ADD_ONE = Sql("UPDATE job SET due_at = due_at + 1 WHERE name = :name")
 ENDLESS = Sql("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT 1 FROM n) SELECT count(*) FROM n")
@@ -69,6 +71,28 @@ async def test_cancelling_at_any_moment_leaks_no_lock_or_connection(engine, envi
         other.transaction(Mode.EXCLUSIVE),
     ):
         assert len(await other.fetch("UPDATE job SET due_at = 0 RETURNING name", [])) == 2
+
+
+async def test_clients_that_hang_up_leave_nothing_held(site, admin, forum):
+    dice, topic = random.Random(1), (await admin.create_topic(forum)).topic
+    guest = await site.guest()
+
+    async def listen():
+        async with await guest.subscribe(transport=dice.choice(list(TRANSPORTS))) as stream:
+            await stream.until(lambda _event: False)
+
+    async def hang_up(call):
+        with suppress(TimeoutError):
+            async with asyncio.timeout(dice.uniform(0, 0.06)):
+                await call
+
+    for _ in range(30):
+        await asyncio.gather(*map(hang_up, [admin.reply(topic), guest.new_topics(), listen()]))
+    await site.http.close()
+    await eventually(lambda: site.app[CONNECTIONS].total == len(site.app[HUB]) == 0)
+    await eventually(lambda: is_at_rest(database.engine()))
+    async with Site(site.url) as again:
+        await again.visitor(admin.token).reply(topic)
 
 
 async def test_a_write_cancelled_while_it_waits_to_begin_leaves_the_next_one_free(

@@ -1,7 +1,7 @@
 """A few connections, each lent to one task at a time."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable, Coroutine
 from typing import Any, Protocol
 
 WAIT_SECONDS = 10
@@ -19,13 +19,15 @@ class Keeper(Protocol):
 class Pool:
     """Lending takes no task, timer or turn of the event loop, unlike with asyncpg's pool."""
 
-    def __init__(self, size: int, connect: Callable[[], Awaitable[Any]], keeper: Keeper) -> None:
+    def __init__(
+        self, size: int, connect: Callable[[], Coroutine[Any, Any, Any]], keeper: Keeper
+    ) -> None:
         self.size = size
         self.lent = 0
         self.idle: list[Any] = []
         self._connect, self._keeper = connect, keeper
         self._places = asyncio.Semaphore(size)
-        self._recoveries: set[asyncio.Task[None]] = set()
+        self._returning: set[asyncio.Task[Any]] = set()
 
     async def open(self, count: int) -> None:
         """The others are opened when they are first needed."""
@@ -39,13 +41,15 @@ class Pool:
         else:
             await self._places.acquire()
         self.lent += 1
+        while self.idle:
+            if self._keeper.is_open(connection := self.idle.pop()):
+                return connection
+        # Even if the borrower leaves: asyncpg logs an error when cancelled while it connects.
+        connecting = asyncio.create_task(self._connect())
         try:
-            while self.idle:
-                if self._keeper.is_open(connection := self.idle.pop()):
-                    return connection
-            return await self._connect()
+            return await asyncio.shield(connecting)
         except BaseException:
-            self._free_place()
+            self._return_later(connecting)
             raise
 
     def give_back(self, connection: Any, *, is_clean: bool) -> None:
@@ -54,21 +58,28 @@ class Pool:
             self.idle.append(connection)
             self._free_place()
         else:
-            task = asyncio.create_task(self._recover(connection))
-            self._recoveries.add(task)
-            task.add_done_callback(self._recoveries.discard)
+            self._return_later(asyncio.create_task(self._recovered(connection)))
 
     async def close(self) -> None:
-        await asyncio.gather(*self._recoveries)
+        while self._returning:
+            await asyncio.wait(self._returning)
         await asyncio.gather(*map(self._keeper.disconnect, self.idle))
         self.idle.clear()
 
-    async def _recover(self, connection: Any) -> None:
-        try:
-            await self._keeper.recover(connection)
-            self.idle.append(connection)
-        finally:
-            self._free_place()
+    async def _recovered(self, connection: Any) -> Any:
+        await self._keeper.recover(connection)
+        return connection
+
+    def _return_later(self, task: asyncio.Task[Any]) -> None:
+        """The place stays taken until the task has a connection for it, or has failed."""
+        self._returning.add(task)
+        task.add_done_callback(self._take_back)
+
+    def _take_back(self, task: asyncio.Task[Any]) -> None:
+        self._returning.discard(task)
+        if not task.cancelled() and task.exception() is None:
+            self.idle.append(task.result())
+        self._free_place()
 
     def _free_place(self) -> None:
         self.lent -= 1

@@ -1,5 +1,6 @@
 """SQLite: one connection that writes, and a few that read beside it."""
 
+import asyncio
 import re
 import sqlite3
 from collections.abc import Sequence
@@ -19,6 +20,7 @@ from readmark.models.engines.pool import WAIT_SECONDS, Pool
 
 _OLDEST_VERSION = (3, 35)
 _READERS = 3
+_INTERRUPT_SECONDS = 0.05
 _OUTAGES = {
     sqlite3.SQLITE_BUSY,
     sqlite3.SQLITE_CANTOPEN,
@@ -94,8 +96,12 @@ class SqliteEngine(Engine, SqliteClient):
         await connection.close()
 
     async def recover(self, connection: Any) -> None:
-        await connection.interrupt()
         # The connection's thread works in order, so this follows whatever was cancelled.
+        caught_up = asyncio.ensure_future(connection.cursor())
+        while not caught_up.done():
+            # Repeated, since it does nothing to a statement that has not started yet.
+            await connection.interrupt()
+            await asyncio.wait([caught_up], timeout=_INTERRUPT_SECONDS)
         with suppress(sqlite3.Error):
             await connection.rollback()
 
