@@ -1,6 +1,7 @@
 """Serves the application on a socket, and stops without cutting a request short."""
 
 import asyncio
+import gc
 import multiprocessing
 import signal
 import socket
@@ -20,6 +21,9 @@ FINISH_SECONDS = 20.0
 async def serving(app: web.Application, listener: socket.socket) -> AsyncIterator[None]:
     runner = web.AppRunner(app, handler_cancellation=True, shutdown_timeout=1)
     await runner.setup()
+    # The collector would otherwise run inside most requests, and walk the schema now and then.
+    gc.freeze()
+    gc.set_threshold(20_000, 10, 20)
     manager = runner.server
     assert manager is not None
     acceptor = await asyncio.get_running_loop().create_server(

@@ -12,8 +12,9 @@ Pair = tuple[Visitor, int]
 
 
 class TopicFlags(NamedTuple):
-    new_post_count: int = 0
+    is_new: bool = False
     is_fresh: bool = False
+    new_post_count: int = 0
 
 
 NOTHING_NEW = TopicFlags()
@@ -48,7 +49,7 @@ async def of_topics(pairs: Sequence[Pair]) -> dict[Pair, TopicFlags]:
     for number, topic_id, forum_id, count, is_fresh in rows:
         visitor = visitors[number]
         if count and forum_id in visitor.access.counted:
-            flags[visitor, topic_id] = TopicFlags(count, bool(is_fresh))
+            flags[visitor, topic_id] = TopicFlags(True, bool(is_fresh), count)
     return flags
 
 

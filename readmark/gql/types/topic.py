@@ -1,4 +1,5 @@
 from datetime import datetime
+from operator import attrgetter
 
 import strawberry
 
@@ -17,6 +18,8 @@ from readmark.models.tables.content import State
 from readmark.models.tables.reading import Target
 from readmark.services import content, flags, permissions
 from readmark.services.loading import Later, then
+
+_IS_NEW, _IS_FRESH, _NEW_POST_COUNT = map(attrgetter, ("is_new", "is_fresh", "new_post_count"))
 
 
 @strawberry.type
@@ -69,17 +72,15 @@ class Topic(Node):
 
     @described("It has a new post.")
     def is_new(self) -> Later[bool]:
-        own = self.scope.per_topic(flags.of_topics, self.row.id)
-        return then(own, lambda own: own.new_post_count > 0)
+        return then(self.scope.per_topic(flags.of_topics, self.row.id), _IS_NEW)
 
     @described("Its opening post is new.")
     def is_fresh(self) -> Later[bool]:
-        return then(self.scope.per_topic(flags.of_topics, self.row.id), lambda own: own.is_fresh)
+        return then(self.scope.per_topic(flags.of_topics, self.row.id), _IS_FRESH)
 
     @strawberry.field
     def new_post_count(self) -> Later[int]:
-        own = self.scope.per_topic(flags.of_topics, self.row.id)
-        return then(own, lambda own: own.new_post_count)
+        return then(self.scope.per_topic(flags.of_topics, self.row.id), _NEW_POST_COUNT)
 
     @described("This very topic is ignored, whatever holds for its forum.")
     def is_ignored(self) -> Later[bool]:
