@@ -25,7 +25,11 @@ export default defineConfig({
     chunkSizeWarningLimit: 1000,
     reportCompressedSize: false,
     license: { fileName: "licenses.md" },
-    rolldownOptions: { input: ["index.html", "graphiql.html"] },
+    rolldownOptions: {
+      input: ["index.html", "graphiql.html"],
+      // Libraries have directives for React's compiler and for server components.
+      checks: { moduleLevelDirective: false },
+    },
   },
   server: { proxy: { "^/graphql$": { target: "http://127.0.0.1:8000", ws: true } } },
 });

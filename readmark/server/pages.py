@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import secrets
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,8 +16,9 @@ STATIC = Path(__file__).parents[1] / "static"
 # A page is worth more than its cookie, which the client's startVisit also brings.
 _GREETING_SECONDS = 2
 _POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; font-src {fonts}; "
-    "connect-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+    "default-src 'none'; script-src 'self'; style-src 'self' 'nonce-{nonce}'; img-src 'self'; "
+    "font-src {fonts}; connect-src 'self'; base-uri 'none'; form-action 'self'; "
+    "frame-ancestors 'none'"
 )
 _NOT_BUILT = """<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="color-scheme" content="light dark">
@@ -47,12 +49,12 @@ async def _client(request: web.Request) -> web.StreamResponse:
 
 
 async def _page(request: web.Request, name: str, fonts: str) -> web.StreamResponse:
-    file = STATIC / name
+    file, nonce = STATIC / name, secrets.token_urlsafe(16)
     response = web.Response(
-        text=file.read_text("utf-8") if file.is_file() else _NOT_BUILT,
+        text=file.read_text("utf-8").replace("{nonce}", nonce) if file.is_file() else _NOT_BUILT,
         content_type="text/html",
         headers={
-            "Content-Security-Policy": _POLICY.format(fonts=fonts),
+            "Content-Security-Policy": _POLICY.format(fonts=fonts, nonce=nonce),
             "Cache-Control": "private, no-cache",
             "Referrer-Policy": "same-origin",
             "X-Content-Type-Options": "nosniff",

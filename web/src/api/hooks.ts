@@ -1,5 +1,5 @@
-import { useEffect, useEffectEvent } from "react";
-import { useQuery } from "urql";
+import { useEffect, useEffectEvent, useState } from "react";
+import { useQuery, type AnyVariables, type UseQueryArgs } from "urql";
 import { ViewerCounts, ViewerIdentity } from "./fragments";
 import { graphql } from "./graphql";
 import { useSession, type Changes } from "./session";
@@ -25,7 +25,7 @@ const Counts = graphql(
   [ViewerCounts],
 );
 
-const REFETCH_MS = 400;
+const REFETCH_MS = 300;
 
 export function useViewer() {
   const [{ data }] = useQuery({ query: Identity, requestPolicy: "cache-first" });
@@ -39,29 +39,37 @@ export function useCounts() {
   return data?.viewer;
 }
 
-/**
- * The cache keeps values current by itself, but not which items a list holds. This calls `refetch`
- * soon after an event that `concerns` the list, once for a whole burst.
- */
-export function useRefetchOn(concerns: (changes: Changes) => boolean, refetch: () => void) {
+type Concerns = (changes: Changes) => boolean;
+
+/** Calls `refetch` soon after an event that `concerns` the caller: once for a burst, and not while busy. */
+export function useRefetchOn(concerns: Concerns, refetch: () => void, isBusy = false) {
   const { changes } = useSession();
-  const isConcerned = useEffectEvent(concerns);
+  const [isDue, setDue] = useState(false);
+  const note = useEffectEvent(() => concerns(changes.get()!) && setDue(true));
   const run = useEffectEvent(refetch);
+  useEffect(() => changes.subscribe(() => note()), [changes]);
   useEffect(() => {
-    let timer: number | undefined;
-    const stop = changes.subscribe(() => {
-      if (!isConcerned(changes.get()!)) return;
-      timer ??= window.setTimeout(() => {
-        timer = undefined;
-        run();
-      }, REFETCH_MS);
-    });
-    return () => {
-      stop();
-      clearTimeout(timer);
-    };
-  }, [changes]);
+    if (!isDue || isBusy) return;
+    const timer = setTimeout(() => {
+      setDue(false);
+      run();
+    }, REFETCH_MS);
+    return () => clearTimeout(timer);
+  }, [isDue, isBusy]);
 }
+
+/** `useQuery` for a list. The cache keeps values current by itself, but not which items a list holds. */
+export function useLiveQuery<Data, Variables extends AnyVariables>(
+  args: UseQueryArgs<Variables, Data>,
+  concerns: Concerns,
+) {
+  const query = useQuery(args);
+  const [{ fetching, stale }, refetch] = query;
+  useRefetchOn(concerns, refetch, fetching || stale);
+  return query;
+}
+
+export const always = () => true;
 
 export const hasTopics = ({ topics, goneTopicIds }: Changes) =>
   topics.length + goneTopicIds.length > 0;

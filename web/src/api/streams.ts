@@ -19,6 +19,7 @@ const PASSING_ERRORS: unknown[] = ["UNAVAILABLE", "RATE_LIMITED", "INTERNAL"];
 export class Streams {
   readonly isOnline = new Store(true);
   private transports = [webSocket(), eventStream(), longPolling()];
+  private hasSocketWorked = false;
   private inBackground = slowPolling();
 
   follow(request: StreamRequest, sink: Sink<StreamResult>): () => void {
@@ -51,15 +52,17 @@ export class Streams {
         {
           next: (result) => {
             if (!isOpen) return;
+            if (PASSING_ERRORS.includes(result.errors?.[0]?.extensions?.code)) return fail();
             const cursor = cursorOf(result);
-            if (!cursor && PASSING_ERRORS.includes(result.errors?.[0]?.extensions?.code)) {
-              return fail();
-            }
             clearTimeout(silence);
             [after, hasWorked, failedRounds] = [cursor, true, 0];
             this.isOnline.set(true);
             sink.next(result);
-            if (!cursor) sink.complete();
+            if (!cursor) return sink.complete();
+            // A server that came back between two attempts is no reason to give up WebSockets.
+            const shouldReturn = choice > 0 && this.hasSocketWorked;
+            this.hasSocketWorked = choice === 0;
+            if (shouldReturn && isOpen) open(0);
           },
           error: fail,
           complete: fail,

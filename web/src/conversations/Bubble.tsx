@@ -1,8 +1,7 @@
 import { Check, CheckCheck, Trash2 } from "lucide-react";
-import { useQuery } from "urql";
 import { AuthorFields } from "../api/fragments";
 import { graphql, type ResultOf } from "../api/graphql";
-import { useRefetchOn } from "../api/hooks";
+import { useLiveQuery } from "../api/hooks";
 import { useSession } from "../api/session";
 import { Dialog, FormDialog, openDialog } from "../ui/Dialog";
 import { Avatar, PersonLink } from "../ui/Person";
@@ -126,8 +125,10 @@ export function Bubble({
 }
 
 function ReceiptList({ id }: { id: string }) {
-  const query = useQuery({ query: Receipts, variables: { id } });
-  useRefetchOn((changes) => changes.conversations.length > 0, query[1]);
+  const query = useLiveQuery(
+    { query: Receipts, variables: { id } },
+    (changes) => changes.conversations.length > 0,
+  );
   return (
     <Dialog title="Who has it">
       <Loaded query={query}>

@@ -1,11 +1,10 @@
 import { CheckCheck, LogOut, UserPlus } from "lucide-react";
 import { Fragment } from "react";
-import { useQuery } from "urql";
 import { useLocation } from "wouter";
 import { MemberPicker, usePickedMembers } from "../accounts/MemberPicker";
 import { AuthorFields } from "../api/fragments";
 import { graphql } from "../api/graphql";
-import { useRefetchOn, useViewer } from "../api/hooks";
+import { useLiveQuery, useViewer } from "../api/hooks";
 import { useSession } from "../api/session";
 import { Dialog, FormDialog, openDialog } from "../ui/Dialog";
 import type { Values } from "../ui/Form";
@@ -63,12 +62,11 @@ const Leave = graphql(`
 
 export function ConversationPage({ id }: { id: string }) {
   const me = useViewer().author?.id;
-  const query = useQuery({ query: Conversation, variables: { id } });
-  useRefetchOn(
+  const query = useLiveQuery(
+    { query: Conversation, variables: { id } },
     (changes) =>
       changes.goneConversationIds.includes(id) ||
       changes.conversations.some((one) => one.id === id),
-    query[1],
   );
   return (
     <Loaded query={query}>

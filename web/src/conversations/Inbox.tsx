@@ -1,9 +1,8 @@
 import { Mail, Plus, Users } from "lucide-react";
-import { useQuery } from "urql";
 import { Link } from "wouter";
 import { AuthorFields, PageFields } from "../api/fragments";
 import { graphql } from "../api/graphql";
-import { useRefetchOn, useViewer } from "../api/hooks";
+import { useLiveQuery, useViewer } from "../api/hooks";
 import { Page } from "../ui/Page";
 import { PagedList } from "../ui/PagedList";
 import { useAfter } from "../ui/Pager";
@@ -49,10 +48,9 @@ const Conversations = graphql(
 
 export function Inbox() {
   const me = useViewer().author?.id;
-  const query = useQuery({ query: Conversations, variables: { after: useAfter() } });
-  useRefetchOn(
+  const query = useLiveQuery(
+    { query: Conversations, variables: { after: useAfter() } },
     (changes) => changes.conversations.length + changes.goneConversationIds.length > 0,
-    query[1],
   );
   return (
     <Page

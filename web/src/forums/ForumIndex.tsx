@@ -1,11 +1,12 @@
 import { MessagesSquare } from "lucide-react";
-import { useQuery } from "urql";
+import { Fragment } from "react";
 import { Link } from "wouter";
-import { graphql } from "../api/graphql";
-import { hasTopics, useCounts, useRefetchOn, useViewer } from "../api/hooks";
+import { graphql, type ResultOf } from "../api/graphql";
+import { hasTopics, useCounts, useLiveQuery, useViewer } from "../api/hooks";
 import { MarkAllRead } from "../reading/MarkAllRead";
 import { count } from "../ui/format";
 import { Page } from "../ui/Page";
+import { paths } from "../ui/paths";
 import { Empty, Loaded } from "../ui/states";
 import { ForumList, ForumRow } from "./ForumList";
 
@@ -35,10 +36,40 @@ function Summary({ newTopics }: { newTopics: number | undefined }) {
   );
 }
 
+type Forum = ResultOf<typeof Index>["forums"][number];
+
+/** A top-level forum that holds only other forums is drawn as a heading over them. */
+function Sections({ forums }: { forums: Forum[] }) {
+  const sections: { heading?: Forum; rows: Forum[] }[] = [];
+  for (const forum of forums.filter(({ parent }) => !parent)) {
+    const last = sections.at(-1);
+    if (forum.children.length && !forum.topicCount) {
+      sections.push({
+        heading: forum,
+        rows: forums.filter(({ parent }) => parent?.id === forum.id),
+      });
+    } else if (last && !last.heading) last.rows.push(forum);
+    else sections.push({ rows: [forum] });
+  }
+  return sections.map(({ heading, rows }) => (
+    <Fragment key={(heading ?? rows[0])!.id}>
+      {heading && (
+        <header className="category">
+          <h2 className="row-title">
+            <Link href={paths.forum(heading.id)}>{heading.title}</Link>
+          </h2>
+          {heading.isIgnored && <span className="badge">Ignored</span>}
+          <p className="meta">{heading.description}</p>
+        </header>
+      )}
+      <ForumList forums={rows} />
+    </Fragment>
+  ));
+}
+
 export function ForumIndex() {
-  const query = useQuery({ query: Index });
-  const [{ data }, refetch] = query;
-  useRefetchOn(hasTopics, refetch);
+  const query = useLiveQuery({ query: Index }, hasTopics);
+  const [{ data }] = query;
   const newTopics = useCounts()?.newTopicCount;
   const { isAdmin } = useViewer();
   return (
@@ -50,7 +81,7 @@ export function ForumIndex() {
       <Loaded query={query}>
         {({ forums }) =>
           forums.length ? (
-            <ForumList forums={forums.filter((forum) => !forum.parent)} />
+            <Sections forums={forums} />
           ) : (
             <Empty icon={MessagesSquare} title="There are no forums to show">
               {isAdmin ? (

@@ -50,19 +50,21 @@ export function ForumList({ forums }: { forums: ResultOf<typeof ForumRow>[] }) {
               {isIgnored && <span className="badge">Ignored</span>}
             </h2>
             {description && (
-              <p className="description" dir="auto">
+              <p className="description snippet" dir="auto">
                 {description}
               </p>
             )}
-            <p className="meta chips">
-              {(topicCount > 0 || !children.length) && <span>{count(topicCount, "topic")}</span>}
-              {children.map((child) => (
-                <Link key={child.id} className="chip" href={paths.forum(child.id)}>
-                  {child.title} <ForumBadges flags={flagsOf(child.id)} />
-                </Link>
-              ))}
-            </p>
+            {children.length > 0 && (
+              <p className="chips">
+                {children.map((child) => (
+                  <Link key={child.id} className="chip" href={paths.forum(child.id)}>
+                    {child.title} <ForumBadges flags={flagsOf(child.id)} />
+                  </Link>
+                ))}
+              </p>
+            )}
           </div>
+          {topicCount > 0 && <span className="meta topic-count">{count(topicCount, "topic")}</span>}
           {latestTopic && (
             <div className="latest">
               <Avatar author={latestTopic.lastPostAuthor} size="small" />

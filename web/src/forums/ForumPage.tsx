@@ -1,9 +1,8 @@
 import { MessageSquarePlus, Plus } from "lucide-react";
-import { useQuery } from "urql";
 import { Link, useSearchParams } from "wouter";
 import { PageFields, TopicSummary } from "../api/fragments";
 import { graphql } from "../api/graphql";
-import { useRefetchOn, useViewer } from "../api/hooks";
+import { useLiveQuery, useViewer } from "../api/hooks";
 import { IgnoreItem } from "../reading/ignoring";
 import { MarkAllRead } from "../reading/MarkAllRead";
 import { Menu } from "../ui/Menu";
@@ -54,9 +53,10 @@ export function ForumPage({ id }: { id: string }) {
   const range = before
     ? { last: PAGE_SIZE, before }
     : { first: PAGE_SIZE, after: params.get("after") };
-  const query = useQuery({ query: Forum, variables: { id, ...range } });
-  const [{ data }, refetch] = query;
-  useRefetchOn((changes) => changes.forums.some((forum) => forum.id === id), refetch);
+  const query = useLiveQuery({ query: Forum, variables: { id, ...range } }, (changes) =>
+    changes.forums.some((forum) => forum.id === id),
+  );
+  const [{ data }] = query;
   const trail = useTrail(data?.forum?.parent?.id);
   const flags = useForumFlags()(id);
   const { isMember } = useViewer();
@@ -77,7 +77,8 @@ export function ForumPage({ id }: { id: string }) {
                     <Plus /> New topic
                   </Link>
                 ) : (
-                  !isMember && (
+                  !isMember &&
+                  !forum.children.length && (
                     <Link className="button" href={paths.logIn()}>
                       Log in to write
                     </Link>

@@ -1,8 +1,7 @@
 import { CheckCheck } from "lucide-react";
-import { useQuery } from "urql";
 import { PageFields, TopicSummary } from "../api/fragments";
 import { graphql } from "../api/graphql";
-import { hasTopics, useRefetchOn } from "../api/hooks";
+import { hasTopics, useLiveQuery } from "../api/hooks";
 import { MarkAllRead } from "../reading/MarkAllRead";
 import { Page } from "../ui/Page";
 import { PAGE_SIZE, Pager, useAfter } from "../ui/Pager";
@@ -30,9 +29,11 @@ const NewTopics = graphql(
 );
 
 export function NewTopicsPage() {
-  const query = useQuery({ query: NewTopics, variables: { first: PAGE_SIZE, after: useAfter() } });
-  const [{ data }, refetch] = query;
-  useRefetchOn(hasTopics, refetch);
+  const query = useLiveQuery(
+    { query: NewTopics, variables: { first: PAGE_SIZE, after: useAfter() } },
+    hasTopics,
+  );
+  const [{ data }] = query;
   return (
     <Page
       title="New for you"

@@ -12,7 +12,7 @@ export function TopicList({ topics, showForum }: { topics: Topic[]; showForum?: 
     <ul className="card rows">
       {topics.map((topic) => (
         <li key={topic.id} className="topic-row" data-new={topic.isNew} data-fresh={topic.isFresh}>
-          <Avatar author={topic.author} />
+          <Avatar author={topic.lastPostAuthor} />
           <div className="row-main">
             <h2 className="row-title">
               {topic.isPinned && <Pin role="img" aria-label="Pinned" />}

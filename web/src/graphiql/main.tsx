@@ -12,6 +12,9 @@ const examples = import.meta.glob<string>("./examples/*.graphql", {
   eager: true,
 });
 
+// GraphiQL's dialogs add a style element, and look here for the nonce that allows it.
+Object.assign(window, { __webpack_nonce__: document.getElementById("style-nonce")!.nonce });
+
 const fetcher = createGraphiQLFetcher({
   url: ENDPOINT,
   wsClient: createClient({ url: SOCKET_URL, shouldRetry: () => true }),

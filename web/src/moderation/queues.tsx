@@ -2,7 +2,7 @@ import { Check, CheckCheck, Flag, Trash2, Undo2 } from "lucide-react";
 import { useQuery } from "urql";
 import { AuthorFields, PageFields, PostInContext } from "../api/fragments";
 import { graphql } from "../api/graphql";
-import { useRefetchOn } from "../api/hooks";
+import { always, useLiveQuery } from "../api/hooks";
 import { useSession } from "../api/session";
 import { PostExcerpt } from "../topics/PostExcerpt";
 import { Action } from "../ui/Action";
@@ -87,8 +87,7 @@ const Resolve = graphql(`
 `);
 
 export function WaitingPosts() {
-  const query = useQuery({ query: Waiting, variables: { after: useAfter() } });
-  useRefetchOn(() => true, query[1]);
+  const query = useLiveQuery({ query: Waiting, variables: { after: useAfter() } }, always);
   const { approve, remove } = usePostActions();
   return (
     <Loaded query={query}>
@@ -123,8 +122,7 @@ export function WaitingPosts() {
 
 export function Reports() {
   const { mutate, refetchAll } = useSession();
-  const query = useQuery({ query: Open, variables: { after: useAfter() } });
-  useRefetchOn(() => true, query[1]);
+  const query = useLiveQuery({ query: Open, variables: { after: useAfter() } }, always);
   const { remove } = usePostActions();
   return (
     <Loaded query={query}>

@@ -1,9 +1,8 @@
 import { AtSign, Bell, Reply, Shield } from "lucide-react";
-import { useQuery } from "urql";
 import { Link } from "wouter";
 import { AuthorFields, PageFields, ViewerCounts } from "../api/fragments";
 import { graphql } from "../api/graphql";
-import { useRefetchOn } from "../api/hooks";
+import { always, useLiveQuery } from "../api/hooks";
 import { useSession } from "../api/session";
 import { Action } from "../ui/Action";
 import { Page } from "../ui/Page";
@@ -74,8 +73,7 @@ const WHAT_HAPPENED = {
 
 export function NotificationsPage() {
   const { mutate, refetchAll } = useSession();
-  const query = useQuery({ query: Notifications, variables: { after: useAfter() } });
-  useRefetchOn(() => true, query[1]);
+  const query = useLiveQuery({ query: Notifications, variables: { after: useAfter() } }, always);
   return (
     <Page title="Notifications" subtitle="Each one clears when you read its post.">
       <Loaded query={query}>

@@ -18,7 +18,7 @@ export function Menu({
   useEffect(() => {
     if (!isOpen) return;
     const closed = new AbortController();
-    const leave = (event: Event) => setOpen(root.current!.contains(event.target as Node));
+    const leave = (event: Event) => root.current!.contains(event.target as Node) || setOpen(false);
     document.addEventListener("pointerdown", leave, closed);
     document.addEventListener("focusin", leave, closed);
     root.current!.lastElementChild!.scrollIntoView({ block: "nearest" });

@@ -11,12 +11,16 @@ export function Avatar({
 }) {
   const letters = [...author.name];
   const hue = letters.reduce((sum, letter) => (sum * 31 + letter.codePointAt(0)!) % 360, 7);
-  const initial = letters.find((letter) => /[\p{L}\p{N}]/u.test(letter)) ?? "?";
+  const initials =
+    author.name
+      .match(/(?<=^|\s)[\p{L}\p{N}]/gu)
+      ?.slice(0, 2)
+      .join("") ?? "?";
   return (
     <span
       className={`avatar ${size ?? ""}`}
       style={{ "--hue": hue } as React.CSSProperties}
-      data-initial={initial.toUpperCase()}
+      data-initials={initials.toUpperCase()}
       aria-hidden
     />
   );

@@ -1,0 +1,103 @@
+"""Browser windows, and what people do in them."""
+
+import asyncio
+
+from playwright.async_api import expect
+
+from readmark.server.callers import COOKIE
+from tests.support.people import BROWSER
+
+PATIENCE_MS = 60_000
+FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+DESKTOP = {"width": 1200, "height": 800}
+PHONE = {"width": 375, "height": 720}
+LONG_TEXT = "\n\n".join(["A paragraph that takes up room."] * 40)
+
+
+class Windows:
+    def __init__(self, browser, url):
+        self._browser, self._url = browser, url
+        self.problems = []
+
+    async def device(self, person=None, **options):
+        """A browser profile of its own: a new guest, or one more device of `person`."""
+        options = {"viewport": DESKTOP, "reduced_motion": "reduce", **options}
+        device = await self._browser.new_context(base_url=self._url, user_agent=BROWSER, **options)
+        device.set_default_timeout(PATIENCE_MS)
+        device.on("weberror", lambda thrown: self.problems.append(thrown.error))
+        device.on("console", self._note_violation)
+        if person:
+            cookie = {"name": COOKIE, "value": person.token, "url": self._url, "httpOnly": True}
+            await device.add_cookies([cookie])
+        return device
+
+    async def open(self, path="/", person=None, **options):
+        return await open_tab(await self.device(person, **options), path)
+
+    def _note_violation(self, message):
+        if "Content Security Policy" in message.text:
+            self.problems.append(message.text)
+
+
+async def open_tab(device, path):
+    page = await device.new_page()
+    await visit(page, path)
+    return page
+
+
+async def visit(page, path):
+    await page.goto(path)
+    await page.locator("h1, .empty, .CodeMirror").first.wait_for()
+    await expect(page.get_by_role("status", name="Loading")).to_have_count(0)
+
+
+def button(place, name):
+    return place.get_by_role("button", name=name, exact=True)
+
+
+def link(place, name):
+    return place.get_by_role("link", name=name, exact=True)
+
+
+def row(page, text):
+    return page.get_by_role("listitem").filter(has_text=text)
+
+
+def post(page, text):
+    return page.get_by_role("article").filter(has_text=text)
+
+
+async def choose(place, menu, item):
+    await button(place, menu).click()
+    await place.locator(".menu-items").get_by_text(item, exact=True).click()
+
+
+async def submit(page, name, fields):
+    """Fills in the open dialog, or else the page's form, by its labels."""
+    dialog = page.get_by_role("dialog")
+    is_dialog = await dialog.count()
+    place = dialog if is_dialog else page.locator("form").filter(has=button(page, name))
+    for label, value in fields.items():
+        await place.get_by_label(label, exact=True).fill(value)
+    await button(place, name).click()
+    if is_dialog:
+        await expect(dialog).to_have_count(0)
+
+
+async def let_time_pass(page):
+    """Longer than the client takes to report a read, by the page's own timers."""
+    for _ in range(4):
+        await page.evaluate("new Promise(done => setTimeout(done, 600))")
+
+
+async def until(ask, wanted):
+    async with asyncio.timeout(PATIENCE_MS / 1000):
+        while await ask() != wanted:  # noqa: ASYNC110
+            await asyncio.sleep(0.1)
