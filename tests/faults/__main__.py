@@ -31,7 +31,7 @@ async def main():
         if options.fill:
             await forum.fill_disk(options.fill)
         if options.soak_minutes:
-            report["memory in MB"] = await forum.soak(60 * options.soak_minutes)
+            report["posts and memory in MB"] = await forum.soak(60 * options.soak_minutes)
         report |= {"seconds": round(monotonic() - began), "kills": forum.kills}
         verdict = await forum.verdict()
         report |= {**forum.crowd.tally, "slowest answer": round(forum.crowd.slowest, 1), **verdict}

@@ -30,6 +30,17 @@ MESSAGES = """query($id: ID!, $after: String) { conversation(id: $id) {
 MOST_TOPICS = 60
 
 
+class Client(Person):
+    """Sends input as a variable, as apps do. Otherwise a soak measures the document cache."""
+
+    async def mutate(self, name, selection="__typename", /, **input):
+        if not input:
+            return await super().mutate(name, selection)
+        variable = f"$input: {name[0].upper()}{name[1:]}Input!"
+        query = f"mutation({variable}) {{ {name}(input: $input) {{ {selection} }} }}"
+        return (await self.query(query, input=input))[name]
+
+
 class Crowd:
     """Each request goes to one of the sites at random, as behind a load balancer."""
 
@@ -72,7 +83,7 @@ class Crowd:
         await asyncio.wait([*self._workers, *self._followers])
 
     def anywhere(self, person):
-        return Person(self.random.choice(self.sites), person.token)
+        return Client(self.random.choice(self.sites), person.token)
 
     async def insist(self, person, call):
         """Tries until there is an answer. Any error but UNAVAILABLE, or a hang, ends the run."""

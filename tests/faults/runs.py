@@ -66,13 +66,14 @@ class Forum:
         await self.crowd.until_more("posts", "messages", "reads", "events")
 
     async def soak(self, seconds, samples=15):
-        """Each server's resident memory in MB, at even steps."""
+        """At even steps, the posts so far and each server's resident memory in MB."""
         began, memory = monotonic(), []
         processes = [psutil.Process(server.process.pid) for server in self.servers]
         for step in range(1, samples + 1):
             while monotonic() < began + seconds * step / samples:
                 await self.crowd.until_more("posts", by=1)
-            memory.append([round(process.memory_info().rss / 2**20, 1) for process in processes])
+            sizes = [round(process.memory_info().rss / 2**20, 1) for process in processes]
+            memory.append([self.crowd.tally["posts"], *sizes])
         return memory
 
     async def verdict(self):

@@ -1,32 +1,40 @@
+import json
 import os
+import re
 import resource
 import shutil
+import subprocess
+import sys
 
 import psutil
 import pytest
 
 from tests.faults.runs import NOTHING_WRONG, crowded_forum
+from tests.support.docs import code_blocks
+from tests.support.processes import ROOT
 from tests.support.programs import postgres_folder
 
 
-@pytest.fixture
-def cluster_programs():
-    if not (postgres_folder() and shutil.which("redis-server")):
+def shortened(command):
+    command = re.sub(r"--kills \d+", f"--kills {3 if 'cluster' in command else 2}", command)
+    return re.sub(r"--soak-minutes \d+", "--soak-minutes 0.03", command)
+
+
+@pytest.mark.parametrize("command", code_blocks("faults.md", "sh")[0].splitlines())
+def test_nothing_acknowledged_is_lost_in_a_short_form_of_each_documented_run(command):
+    if "cluster" in command and not (postgres_folder() and shutil.which("redis-server")):
         pytest.skip("PostgreSQL or Redis is not installed")
-
-
-async def test_nothing_acknowledged_is_lost_when_the_server_on_sqlite_is_killed():
-    async with crowded_forum("sqlite") as forum:
-        await forum.kill_in_turn(2)
-        assert await forum.verdict() == NOTHING_WRONG
-        assert forum.crowd.tally["connections lost"] > 0
-
-
-async def test_nothing_acknowledged_is_lost_when_each_part_is_killed(cluster_programs):
-    async with crowded_forum("cluster") as forum:
-        await forum.kill_in_turn(3)
-        assert await forum.verdict() == NOTHING_WRONG
-        assert forum.kills == {"server": 1, "PostgreSQL": 1, "Redis": 1}
+    arguments = [sys.executable, *shortened(command).split()[1:]]
+    result = subprocess.run(arguments, cwd=ROOT, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr
+    lines = (line.split(": ", 1) for line in result.stdout.splitlines())
+    report = {name: json.loads(value) for name, value in lines}
+    assert NOTHING_WRONG.items() <= report.items()
+    if "--kills" in command:
+        assert len(report["kills"]) == (3 if "cluster" in command else 1)
+        assert report["connections lost"] > 0
+    else:
+        assert len(report["posts and memory in MB"]) == 15
 
 
 async def test_a_sqlite_file_that_cannot_grow_stops_writes_until_it_can(tmp_path):
