@@ -2,14 +2,16 @@
 
 from hypothesis.strategies import booleans, lists, sampled_from, tuples
 
-from tests.machine.stage import NUMBER, Stage, pick, step
+from tests.machine.stage import NUMBER, pick, step
+from tests.machine.visiting import Visiting
+from tests.machine.world import DAY
 from tests.support.people import failure
 
 # How many steps ago a token was fetched.
 AGE = sampled_from([0, 0, 1, 2, 3, 5, 8, 13, 30])
 
 
-class Reading(Stage):
+class Reading(Visiting):
     def _visible_to(self, reader):
         return [p for p in self.world.published if p.is_visible and reader.sees(p.topic)]
 
@@ -102,3 +104,27 @@ class Reading(Stage):
                 self.did("ignore", device, target)
                 await device.person.mutate("ignore", targetId=target.id)
                 reader.ignores.setdefault(target, self.world.now)
+
+    @step(by_deleting=booleans(), hours=sampled_from([1, DAY - 1, DAY]))
+    async def hide_and_undo(self, who, which, by_deleting, hours):
+        """Single steps seldom put a hidden topic right in the way of compaction."""
+        device = pick(self.awake(), who)
+        reader = device.reader
+        new = [entry.post for entry in reader.unread if not reader.hides(entry.post)]
+        if not new:
+            return
+        topic = pick(new, which).topic
+        await self._read_to_the_end(device, lambda ends: [p for p in ends if p.topic is not topic])
+        self.did("hide and undo", device, topic, "deletePost" if by_deleting else "ignore")
+        if by_deleting:
+            await self.admin.mutate("deletePost", postId=topic.opening.id)
+            topic.opening.deleted_at = self.world.now
+            await self._let_pass(hours, with_jobs=True)
+            await self.admin.mutate("restorePost", postId=topic.opening.id)
+            topic.opening.deleted_at = None
+        else:
+            await device.person.mutate("ignore", targetId=topic.id)
+            reader.ignores[topic] = self.world.now
+            await self._let_pass(hours, with_jobs=True)
+            await device.person.mutate("unignore", targetId=topic.id)
+            del reader.ignores[topic]

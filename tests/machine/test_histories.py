@@ -21,7 +21,7 @@ SEED = int(os.environ.get("MACHINE_SEED", "0"))
 STEPS_PER_HISTORY = 80
 
 
-class History(Reading, Moderating):
+class History(Moderating, Reading):
     @initialize(connections=lists(sampled_from(CONNECTIONS), min_size=3, max_size=3))
     def begin(self, connections):
         self.loop.run(self.take_step(History._begin, {"connections": connections}))
