@@ -11,6 +11,7 @@ from collections import Counter, defaultdict
 from contextlib import suppress
 from functools import cache
 from itertools import takewhile
+from operator import itemgetter
 
 from tortoise import Tortoise
 
@@ -79,7 +80,9 @@ class Stage:
         if isinstance(value, dict):
             return {key: self.learn(role, item, key) for key, item in value.items()}
         if isinstance(value, list):
-            return [self.learn(role, item, name) for item in value]
+            items = [self.learn(role, item, name) for item in value]
+            # They come in the order of their ids, which are random.
+            return sorted(items, key=itemgetter("id")) if name == "conversations" else items
         if not isinstance(value, str):
             return value
         if name in (*TOKEN_FIELDS, "startCursor", "rejectedTokens"):
