@@ -100,3 +100,10 @@ async def test_the_first_page_loads_at_most_200_kb_of_gzipped_script(windows, se
     print(f"{size:,} bytes of gzipped script")
     assert size <= 200_000
     assert all(response.url.startswith(server.url) for response in responses)
+
+
+async def test_the_chosen_theme_wins_over_the_devices_and_is_kept(windows):
+    page = await windows.open("/settings", color_scheme="light")
+    await page.get_by_label("Theme").select_option("dark")
+    await page.reload()
+    await expect(page.locator("body")).to_have_css("background-color", "rgb(18, 20, 25)")

@@ -98,6 +98,9 @@ async def test_a_topic_opens_at_its_first_new_post_and_marks_only_what_was_shown
         await expect(post(page, earliest)).to_be_attached()
     await expect(page.get_by_role("article")).to_have_count(78)
 
+    await guest.mutate("ignore", targetId=admin.id)
+    await expect(post(page, "whom you ignore")).to_have_count(78)
+
 
 async def test_marking_unread_and_marking_all_read(windows, site, admin, forum):
     topic = (await admin.create_topic(forum, "Tomatoes")).topic
@@ -165,3 +168,14 @@ async def test_markup_in_a_title_a_name_and_a_post_stays_text(windows, site, adm
         await expect(page.locator("main :is(img, b, script)")).to_have_count(0)
     await expect(page).to_have_title(f"{title} · readmark")
     await expect(link(page, "Image: cat")).to_be_visible()
+
+
+async def test_a_long_topic_list_has_pages_with_addresses(windows, admin, forum):
+    for number in range(31):
+        await admin.create_topic(forum, f"Topic {number}")
+    page = await windows.open(f"/forums/{forum}")
+    await link(page, "Next").click()
+    await page.reload()
+    await expect(page.locator(".row-title")).to_have_text(["Topic 0"])
+    await link(page, "Previous").click()
+    await expect(page.locator(".row-title")).to_have_count(30)

@@ -1,6 +1,6 @@
 from playwright.async_api import expect
 
-from tests.browser.windows import button, choose, link, post, row, submit, visit
+from tests.browser.windows import button, choose, link, post, row, submit, until, visit
 
 
 async def test_a_moderator_approves_a_post_and_it_is_new_from_then(windows, site, admin):
@@ -102,3 +102,15 @@ async def test_an_admin_opens_a_forum_to_one_group(windows, site, admin, forum):
     await choose(page, "More for General", "Delete")
     await submit(page, "Delete", {})
     await expect(member.locator(".row-title")).to_have_text(["Shed"])
+
+
+async def test_the_statistics_page_plots_what_the_server_measured(windows, admin):
+    async def has_history():
+        answer = await admin.query("{ statistics { history { memberMarkers } } }")
+        return any(point["memberMarkers"] for point in answer["statistics"]["history"])
+
+    await until(has_history, True)
+    page = await windows.open("/admin/statistics", admin)
+    chart = page.get_by_role("figure").filter(has_text="Read markers")
+    await expect(chart).to_contain_text("Members 1")
+    await expect(chart.locator(".dot").first).to_have_attribute("d", "M100,50h0")

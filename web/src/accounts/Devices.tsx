@@ -49,6 +49,16 @@ const EndOthers = graphql(`
   }
 `);
 
+// A user agent also names what it descends from, so the order matters.
+const BROWSERS = { Edg: "Edge", Firefox: "Firefox", Chrome: "Chrome", Safari: "Safari" };
+const SYSTEMS = ["iPhone", "iPad", "Android", "Windows", "Mac", "Linux"];
+
+function deviceName(userAgent: string) {
+  const browser = Object.entries(BROWSERS).find(([sign]) => userAgent.includes(sign))?.[1];
+  const system = SYSTEMS.find((name) => userAgent.includes(name));
+  return browser && system ? `${browser} on ${system}` : userAgent || "An app without a name";
+}
+
 export function Devices() {
   const { mutate, refetchAll } = useSession();
   const query = useQuery({ query: Sessions, variables: { after: useAfter() } });
@@ -63,7 +73,7 @@ export function Devices() {
                   <MonitorSmartphone />
                 </span>
                 <div className="row-main">
-                  <p>{userAgent || "An app without a name"}</p>
+                  <p title={userAgent}>{deviceName(userAgent)}</p>
                   <p className="meta">
                     Logged in <Time value={createdAt} /> · last used <Time value={lastUsedAt} />
                   </p>

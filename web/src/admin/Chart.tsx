@@ -35,6 +35,7 @@ export function Chart<Key extends string>({
   const top =
     given ?? roundUp(Math.max(0, ...points.flatMap((point) => keys.map((key) => point[key] ?? 0))));
   const x = (index: number) => ((times[index]! - start) / (end - start)) * 100;
+  const y = (value: number) => 100 - (value / top) * 100;
   const shown = Math.min(picked ?? Infinity, points.length - 1);
 
   const line = (key: Key) =>
@@ -45,9 +46,14 @@ export function Chart<Key extends string>({
         const isJoined =
           points[index - 1]?.[key] != null && times[index]! - times[index - 1]! <= stepMs;
         // "h0" draws a point that stands alone as a dot.
-        return `${isJoined ? "L" : "M"}${x(index)},${100 - (value / top) * 100}h0`;
+        return `${isJoined ? "L" : "M"}${x(index)},${y(value)}h0`;
       })
       .join("");
+
+  function dot(key: Key) {
+    const value: number | null = points[shown]![key];
+    return value === null ? "" : `M${x(shown)},${y(value)}h0`;
+  }
 
   function point({ clientX, currentTarget }: PointerEvent) {
     const { left, width } = currentTarget.getBoundingClientRect();
@@ -97,7 +103,10 @@ export function Chart<Key extends string>({
             {picked !== undefined && <path className="cursor" d={`M${x(shown)},0v100`} />}
             <g>
               {keys.map((key) => (
-                <path key={key} d={line(key)} />
+                <g key={key}>
+                  <path d={line(key)} />
+                  <path className="dot" d={dot(key)} />
+                </g>
               ))}
             </g>
           </svg>

@@ -82,7 +82,9 @@ export function GroupAdmin() {
               <li key={group.name}>
                 <div className="row-main">
                   <h2 className="row-title">
-                    {group.name} {group.isBuiltIn && <span className="badge">Built in</span>}
+                    {group.name}
+                    {"\u2002"}
+                    {group.isBuiltIn && <span className="badge">Built in</span>}
                   </h2>
                   <p className="meta">{group.description}</p>
                 </div>

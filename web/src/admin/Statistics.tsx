@@ -136,7 +136,7 @@ function Tiles({ markers, cursors, bytesOnDisk, lastHour }: Figures) {
     [
       "Read markers",
       number(markers.guests + markers.members),
-      `${number(markers.guests)} of them guests'`,
+      `${number(markers.members)} members, ${number(markers.guests)} guests`,
     ],
     ["Cursors", number(cursors.total), `${orDash(bytesOnDisk, bytes)} with the markers`],
     [

@@ -87,8 +87,8 @@ export function Messages({ id, isGroup }: { id: string; isGroup: boolean }) {
   const isLoaded = !!page;
   useLayoutEffect(() => {
     const divider = document.getElementById("first-new");
-    if (divider) divider.scrollIntoView();
-    else if (isLoaded) scrollToEnd();
+    if (divider?.previousElementSibling) divider.scrollIntoView();
+    else if (isLoaded && !divider) scrollToEnd();
   }, [isLoaded]);
 
   const lastId = page?.nodes.at(-1)?.id;

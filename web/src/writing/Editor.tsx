@@ -115,7 +115,7 @@ export function Editor({ label, draft, autoFocus, ref }: Props) {
         name="body"
         dir="auto"
         aria-label={label}
-        placeholder="Write in Markdown. Ctrl+Enter sends it."
+        placeholder="Write in Markdown"
         hidden={isPreview}
         required={!isPreview}
         autoFocus={autoFocus}
