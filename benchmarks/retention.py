@@ -120,11 +120,12 @@ async def main() -> None:
     for pruned, compacted in zip(*runs, strict=True):
         assert pruned.flags_shown == compacted.flags_shown, "Compaction changed an answer"
         if pruned.number % 10 == 0 or pruned.number in (1, days):
-            visits = pruned.number * (CRAWLERS + UNLISTED_CRAWLERS + ONE_TIME_GUESTS)
-            counts = compacted.markers, pruned.cursors, compacted.cursors, compacted.log_rows
-            rows.append(tuple(f"{count:,}" for count in (pruned.number, visits, *counts)))
-    header = ["Day", "One-time visits so far", "Markers", "Cursors, pruning only"]
-    print(*table([*header, "Cursors, with compaction", "Change log"], rows), sep="\n")
+            counts = pruned.markers, pruned.cursors, compacted.markers, compacted.cursors
+            counts = pruned.number, *counts, compacted.log_rows
+            rows.append(tuple(f"{count:,}" for count in counts))
+    header = ["Day", "Markers, pruning only", "Cursors, pruning only"]
+    header += ["Markers, with compaction", "Cursors, with compaction", "Change log"]
+    print(*table(header, rows), sep="\n")
 
 
 if __name__ == "__main__":

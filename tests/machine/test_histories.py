@@ -3,11 +3,13 @@
 MACHINE_STEPS and MACHINE_SEED make a longer run, or another one.
 """
 
+import gc
 import itertools
 import logging
 import os
 from collections import Counter
 
+import pytest
 from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis.stateful import initialize, run_state_machine_as_test
 from hypothesis.strategies import lists, sampled_from
@@ -43,6 +45,17 @@ class History(Moderating, Reading):
             await self.write(None, forum)
         for topic in self.world.topics:
             await self.write(None, topic.forum, topic)
+
+
+@pytest.fixture(autouse=True)
+def _collect_garbage_seldom():
+    """It would take a fifth of the time."""
+    usual = gc.get_threshold()
+    gc.freeze()
+    gc.set_threshold(50_000, 10, 20)
+    yield
+    gc.set_threshold(*usual)
+    gc.unfreeze()
 
 
 def test_flags_and_live_badges_follow_the_model_through_any_history(databases, caplog):
