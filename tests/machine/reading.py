@@ -65,9 +65,12 @@ class Reading(Visiting):
     @step(age=AGE, on_whole_site=sampled_from([False, False, True]))
     async def mark_all_read(self, who, age, on_whole_site, where):
         device = pick(self.awake(), who)
-        reader, page = device.reader, pick(device.pages, age)
-        forums = list(filter(reader.may_read, self.world.forums))
+        forums = list(filter(device.reader.may_read, self.world.forums))
         forum = None if on_whole_site or not forums else pick(forums, where)
+        await self._mark_all_read(device, pick(device.pages, age), forum)
+
+    async def _mark_all_read(self, device, page, forum):
+        reader = device.reader
         self.did("markAllRead", device, forum, page.step)
         call = device.person.mutate(
             "markAllRead", token=page.read_all_token, forumId=forum and forum.id
@@ -76,17 +79,22 @@ class Reading(Visiting):
             assert (await failure(call)).code == "BAD_INPUT"
             return
         await call
-        scope = [f for f in forums if forum in f.lineage()]
+        scope = [f for f in self.world.forums if forum in f.lineage() and reader.may_read(f)]
         reader.read({p for p in page.topic_of if not forum or p.topic.forum in scope}, page.step)
 
-    @step()
-    async def mark_unread(self, who, which):
+    @step(then=sampled_from([None, None, None, "markRead", "markAllRead"]))
+    async def mark_unread(self, who, which, then):
+        """The page that is still open may go on reporting."""
         device = pick(self.awake(), who)
         if posts := self._visible_to(device.reader):
             post = pick(posts, which)
             self.did("markUnread", device, post)
             await device.person.mutate("markUnread", postId=post.id)
             device.reader.mark_unread(post)
+            if then == "markRead":
+                await self._report(device, [(device.pages[-1], post)])
+            elif then == "markAllRead":
+                await self._mark_all_read(device, device.pages[-1], None)
 
     @step(kind=sampled_from(["author", "topic", "forum"]), lifts=booleans())
     async def ignore_or_lift(self, who, kind, lifts, which):

@@ -61,7 +61,8 @@ def _collect_garbage_seldom():
 def test_flags_and_live_badges_follow_the_model_through_any_history(databases, caplog):
     tally = Counter()
     chosen = settings(
-        max_examples=min(100, 1 + STEPS // STEPS_PER_HISTORY),
+        # About a quarter of the steps that are drawn have nothing to act on.
+        max_examples=min(100, 1 + STEPS * 4 // 3 // STEPS_PER_HISTORY),
         stateful_step_count=STEPS_PER_HISTORY,
         phases=[Phase.generate],
         database=None,
