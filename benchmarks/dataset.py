@@ -136,7 +136,10 @@ def _read_state(tables, rng, active, away, in_period, by_topic, now: int) -> Non
             if (position := rng.choice(by_topic[topic])) > floor:
                 cursors.append((member, topic, position))
     then = now - 29 * clock.DAY
-    markers += [(member, True, member, then, then, then, 0, then) for member in away]
+    before = in_period[:200]
+    for member in away:
+        markers.append((member, True, member, then - clock.DAY, then, then, 0, then))
+        cursors += [(member, topic, then) for topic in set(rng.choices(before, k=20))]
     for member in (*active, *away):
         if rng.random() < 0.2:
             ignores |= {(member, 1, any_author(), then) for _ in range(rng.randint(1, 5))}

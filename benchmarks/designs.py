@@ -59,7 +59,7 @@ async def measure(report: Report, forum: Forum, count: int) -> None:
             rows = await flags.OF_TOPICS.rows(
                 visitors=[(0, member, 0)], pairs=[(0, topic) for topic in topics], horizon=horizon
             )
-            return [(row[1], row[3]) for row in rows]
+            return [(row[1], row[3] // 2) for row in rows]
 
         designs = {
             "readmark": ours,

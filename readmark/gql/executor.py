@@ -16,7 +16,14 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 from cachetools import LRUCache
-from graphql import GraphQLList, GraphQLNonNull, GraphQLObjectType, GraphQLString, is_leaf_type
+from graphql import (
+    GRAPHQL_MAX_INT,
+    GRAPHQL_MIN_INT,
+    GraphQLList,
+    GraphQLNonNull,
+    GraphQLObjectType,
+    is_leaf_type,
+)
 from graphql.execution.collect_fields import FieldDetailsList
 from strawberry.schema.schema import StrawberryGraphQLCoreExecutionContext as StockExecutor
 
@@ -28,6 +35,7 @@ Reader = Callable[[Any], Any]
 
 # What a value counts towards the size of a response, besides its text.
 _VALUE_SIZE = 32
+_NATIVE = {"String": str, "ID": str, "Boolean": bool, "Int": int}
 
 
 class _Shape(NamedTuple):
@@ -35,7 +43,8 @@ class _Shape(NamedTuple):
 
     is_required: bool
     coerce: Reader | None = None
-    is_text: bool = False
+    # Values of this type need no coercing.
+    native: type | None = None
     item: "_Shape | None" = None
     keys: tuple[str, ...] = ()
     readers: tuple[Reader, ...] = ()
@@ -125,16 +134,20 @@ class ColumnExecutor(StockExecutor):
         return [dict(zip(keys, row, strict=False)) for row in zip(*columns, strict=True)]
 
     def _leaves(self, shape: _Shape, values: list[Any]) -> list[Any]:
-        coerced = list(map(shape.coerce, values))  # type: ignore[arg-type]
-        if shape.is_text:
-            self._grow(sum(map(len, coerced)))
-        return coerced
+        is_native = set(map(type, values)) == {shape.native}
+        if is_native and shape.native is int:
+            is_native = min(values) >= GRAPHQL_MIN_INT and max(values) <= GRAPHQL_MAX_INT
+        if not is_native:
+            values = list(map(shape.coerce, values))  # type: ignore[arg-type]
+        if shape.native is str:
+            self._grow(sum(map(len, values)))
+        return values
 
     def _shape(self, type_: Any, details: FieldDetailsList) -> _Shape | None:
         is_required = isinstance(type_, GraphQLNonNull)
         type_ = type_.of_type if is_required else type_
         if is_leaf_type(type_):
-            return _Shape(is_required, type_.coerce_output_value, is_text=type_ is GraphQLString)
+            return _Shape(is_required, type_.coerce_output_value, _NATIVE.get(type_.name))
         if isinstance(type_, GraphQLList):
             item = self._shape(type_.of_type, details)
             return item and _Shape(is_required, item=item)

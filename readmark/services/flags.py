@@ -1,11 +1,15 @@
 """Whether topics and posts are new, for any number of visitors in one statement."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from readmark.models.database import Row, Sql
 from readmark.models.sql import flags as sql
+from readmark.models.sql.pages import Page
 from readmark.models.sql.posts import PostRow
+from readmark.models.sql.topics import TopicRow
+from readmark.services import content
 from readmark.services.visitor import Visitor
 
 Pair = tuple[Visitor, int]
@@ -18,6 +22,12 @@ class TopicFlags(NamedTuple):
 
 
 NOTHING_NEW = TopicFlags()
+FlaggedTopic = tuple[TopicRow, TopicFlags]
+
+
+@lru_cache(1024)
+def _from_tally(tally: int) -> TopicFlags:
+    return TopicFlags(tally > 0, tally % 2 == 1, tally // 2)
 
 
 def sql_parameters(visitors: Sequence[Visitor]) -> dict[str, Any]:
@@ -46,11 +56,29 @@ async def compute_pairs(
 async def of_topics(pairs: Sequence[Pair]) -> dict[Pair, TopicFlags]:
     flags = dict.fromkeys(pairs, NOTHING_NEW)
     visitors, rows = await compute_pairs(sql.OF_TOPICS, pairs)
-    for number, topic_id, forum_id, count, is_fresh in rows:
+    for number, topic_id, forum_id, tally in rows:
         visitor = visitors[number]
-        if count and forum_id in visitor.access.counted:
-            flags[visitor, topic_id] = TopicFlags(True, bool(is_fresh), count)
+        if forum_id in visitor.access.counted:
+            flags[visitor, topic_id] = _from_tally(tally)
     return flags
+
+
+async def topic_pages(
+    asked: Sequence[tuple[Visitor, Page]],
+) -> dict[tuple[Visitor, Page], list[FlaggedTopic]]:
+    """`content.topic_pages` with each topic's flags, in the same statement."""
+    found: dict[tuple[Visitor, Page], list[FlaggedTopic]] = {}
+    for visitor, pages in content.grouped(asked).items():
+        with visitor.runtime.meter.flag_computations.time():
+            loaded = await sql.WITH_PAGES_OF_TOPICS.load(
+                pages,
+                lambda row: (TopicRow._make(row[:-1]), _from_tally(row[-1])),
+                **sql_parameters([visitor]),
+            )
+        for page, topics in loaded.items():
+            counts = page[1] in visitor.access.counted
+            found[visitor, page] = topics if counts else [(row, NOTHING_NEW) for row, _ in topics]
+    return found
 
 
 async def of_posts(pairs: Sequence[Pair]) -> dict[Pair, bool]:

@@ -1,12 +1,13 @@
 from datetime import datetime
 from operator import attrgetter
+from typing import Any
 
 import strawberry
 
 from readmark.core import clock
 from readmark.core.errors import NotFound
 from readmark.gql import pages
-from readmark.gql.context import Scope
+from readmark.gql.context import Info, Scope
 from readmark.gql.fields import described, field_of
 from readmark.gql.ids import global_id
 from readmark.gql.pages import Connection, First, Last
@@ -19,12 +20,14 @@ from readmark.models.tables.reading import Target
 from readmark.services import content, flags, permissions
 from readmark.services.loading import Later, then
 
-_IS_NEW, _IS_FRESH, _NEW_POST_COUNT = map(attrgetter, ("is_new", "is_fresh", "new_post_count"))
+_FLAG_FIELDS = {"isNew", "isFresh", "newPostCount"}
 
 
 @strawberry.type
 class Topic(Node):
     row: strawberry.Private[TopicRow]
+    # Where they came with the row.
+    known_flags: strawberry.Private[flags.TopicFlags | None] = None
 
     @strawberry.field
     def id(self) -> strawberry.ID:
@@ -72,15 +75,15 @@ class Topic(Node):
 
     @described("It has a new post.")
     def is_new(self) -> Later[bool]:
-        return then(self.scope.per_topic(flags.of_topics, self.row.id), _IS_NEW)
+        return self.known_flags.is_new if self.known_flags else self._flag("is_new")
 
     @described("Its opening post is new.")
     def is_fresh(self) -> Later[bool]:
-        return then(self.scope.per_topic(flags.of_topics, self.row.id), _IS_FRESH)
+        return self.known_flags.is_fresh if self.known_flags else self._flag("is_fresh")
 
     @strawberry.field
     def new_post_count(self) -> Later[int]:
-        return then(self.scope.per_topic(flags.of_topics, self.row.id), _NEW_POST_COUNT)
+        return self.known_flags.new_post_count if self.known_flags else self._flag("new_post_count")
 
     @described("This very topic is ignored, whatever holds for its forum.")
     def is_ignored(self) -> Later[bool]:
@@ -93,6 +96,9 @@ class Topic(Node):
     @strawberry.field
     def viewer_can_moderate(self) -> bool:
         return permissions.moderates(self.scope.visitor, self.row.forum_id)
+
+    def _flag(self, name: str) -> Later[Any]:
+        return then(self.scope.per_topic(flags.of_topics, self.row.id), attrgetter(name))
 
 
 def visible_topic(scope: Scope, row: TopicRow | None) -> Topic | None:
@@ -124,12 +130,25 @@ def topic_by_id(scope: Scope, topic_id: int) -> Later[Topic]:
 @field_of(Forum, "Pinned topics first, then by latest post.")
 def topics(
     root: Forum,
+    info: Info,
     first: First = None,
     after: str | None = None,
     last: Last = None,
     before: str | None = None,
 ) -> Later[Connection[Topic]]:
     scope, window = root.scope, pages.window(3, first, after, last, before)
+    # In a round of events for many, the flags' own loader serves them all in one statement.
+    is_alone = scope.visitor.is_tracked and len(scope.loaders.visitors) <= 1
+    if is_alone and not _FLAG_FIELDS.isdisjoint(pages.node_fields(info)):
+        return then(
+            scope.loaders.get(flags.topic_pages, (scope.visitor, (window, root.row.id))),
+            lambda pairs: pages.connection(
+                window,
+                pairs,
+                lambda pair: pair[0].place_in_forum,
+                lambda pair: Topic(scope=scope, row=pair[0], known_flags=pair[1]),
+            ),
+        )
     return then(
         scope.loaders.get(content.topic_pages, (window, root.row.id)),
         lambda rows: pages.connection(

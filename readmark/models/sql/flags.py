@@ -12,7 +12,7 @@ may hash everyone's rows instead.
 """
 
 from readmark.models.database import Sql
-from readmark.models.sql import posts
+from readmark.models.sql import posts, topics
 from readmark.models.sql.pages import HIGHEST
 from readmark.models.tables.content import State
 from readmark.models.tables.reading import Target
@@ -79,6 +79,23 @@ def with_visitors(statement: str) -> Sql:
     return Sql(f"WITH {_WHO} {statement}")
 
 
+# Twice the number of new posts in topic `t`, plus one if the opening post is among them.
+_TALLY = f"""CASE WHEN t.last_position > who.floor OR who.oldest_mark IS NOT NULL THEN (
+    SELECT 2 * count(*) + count(*) FILTER (WHERE p.position = t.first_position)
+    FROM post p WHERE p.topic_id = t.id AND {is_new()}) ELSE 0 END"""
+
+# Takes `:pairs` as (visitor's number, topic id).
+_PAIRED_TOPICS = f"""FROM (
+        SELECT who.*, pair.topic_id FROM ROWS(:pairs AS number, topic_id) pair
+        JOIN who ON who.number = pair.number LIMIT {HIGHEST} OFFSET 0) who
+    CROSS JOIN topic t WHERE t.id = who.topic_id"""
+
+OF_TOPICS = with_visitors(f"SELECT who.number, t.id, t.forum_id, {_TALLY} {_PAIRED_TOPICS}")
+
+# For one visitor.
+WITH_PAGES_OF_TOPICS = topics.in_forums(f"WITH {_WHO}", f", {_TALLY}", "CROSS JOIN who")
+
+
 # What follows is `is_new` by topic, with each threshold worked out once.
 
 
@@ -99,16 +116,7 @@ _NEW_POSTS = f"""
     AND {_post_counts()}"""
 _IS_FRESH = f"(who.first_position > who.threshold AND {_by_another('who.opener_id')})"
 
-# Takes `:pairs` as (visitor's number, topic id).
-_GIVEN_TOPICS = _unread(f"""
-    {_seen()} FROM (
-        SELECT who.*, pair.topic_id FROM ROWS(:pairs AS number, topic_id) pair
-        JOIN who ON who.number = pair.number LIMIT {HIGHEST} OFFSET 0) who
-    CROSS JOIN topic t WHERE t.id = who.topic_id AND {_topic_counts()}""")
-
-OF_TOPICS = with_visitors(f"""
-    SELECT who.number, who.topic_id, who.forum_id, (SELECT count(*) {_NEW_POSTS}), {_IS_FRESH}
-    {_GIVEN_TOPICS}""")
+_GIVEN_TOPICS = _unread(f"{_seen()} {_PAIRED_TOPICS} AND {_topic_counts()}")
 
 FIRST_NEW_POSTS = with_visitors(f"""
     SELECT first_new.number, {posts.COLUMNS} FROM (

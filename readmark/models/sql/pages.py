@@ -29,7 +29,7 @@ Page = tuple[Window, int]
 class Pages:
     """Rows of `table` whose column `parent` is one of the given ids, ordered by `key`.
 
-    `columns`, `where` and `joins` speak of the table as `alias`.
+    `columns`, `where` and `joins` speak of the table as `alias`. `prefix` may be a WITH clause.
     """
 
     def __init__(
@@ -42,6 +42,7 @@ class Pages:
         columns: str,
         where: str = "TRUE",
         joins: str = "",
+        prefix: str = "",
         descending: bool = False,
     ) -> None:
         self._key_length = len(key)
@@ -59,7 +60,8 @@ class Pages:
                 WHERE {alias}.{parent} = parent.id AND {where}
                   AND ({", ".join(key_columns)}) > ({low}) AND ({", ".join(key_columns)}) < ({high})
                 ORDER BY {order} LIMIT :size"""
-            select = f"SELECT parent.number, {columns} FROM ROWS(:parents AS number, id, {bounds})"
+            select = f"""{prefix} SELECT parent.number, {columns}
+                FROM ROWS(:parents AS number, id, {bounds})"""
             self._statements[downwards] = Sql(
                 f"{select} parent CROSS JOIN LATERAL (SELECT * {nearest}) {alias} {joins}"
                 f" ORDER BY {order}",

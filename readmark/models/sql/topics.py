@@ -48,16 +48,22 @@ LOCK_OF_POST = Sql("""
     SELECT id FROM topic WHERE id = (SELECT topic_id FROM post WHERE id = :post_id)
     FOR NO KEY UPDATE""")
 
-IN_FORUMS = Pages(
-    table="topic",
-    alias="t",
-    parent="forum_id",
-    key=("pinned", "last_position", "id"),
-    descending=True,
-    columns=COLUMNS,
-    where=f"t.state = {State.VISIBLE}",
-    joins=_AUTHOR,
-)
+
+def in_forums(prefix: str = "", more_columns: str = "", more_joins: str = "") -> Pages:
+    return Pages(
+        table="topic",
+        alias="t",
+        parent="forum_id",
+        key=("pinned", "last_position", "id"),
+        descending=True,
+        prefix=prefix,
+        columns=COLUMNS + more_columns,
+        where=f"t.state = {State.VISIBLE}",
+        joins=f"{_AUTHOR} {more_joins}",
+    )
+
+
+IN_FORUMS = in_forums()
 
 LATEST_AMONG = Sql(f"""
     SELECT {COLUMNS} FROM (
