@@ -68,9 +68,10 @@ async def measure(stage: Stage, report: Report, forum: Forum, other: Target) -> 
     async with subscribers(target, members[:count]) as all_heard:
         idle_kilobytes = (server.memory_info().rss - empty) / count / 1000
         before, delays = target.cpu(), []
-        for _ in range(_POSTS):
+        new_topic = requests.call(author, create, forum=global_id("Forum", 1))
+        for call in [new_topic, quiet.next_call()] * (_POSTS // 2):
             posted_at = time.time()
-            await target.send(*quiet.next_call())
+            await target.send(*call)
             heard_at, event = await all_heard()
             delays.append(heard_at - posted_at)
         ours, in_database = (

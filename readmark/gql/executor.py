@@ -1,18 +1,19 @@
 """A short cut through graphql-core's executor, for selections whose fields take no arguments.
 
 The stock executor spends most of a page on bookkeeping for each field of each object. Such fields
-depend on their object alone, so here each is read for a whole list of objects at once, and a batch
-that loads them is awaited once. On any error the stock executor does the selection over, so errors
-come out as they would without this.
+depend on their object alone, so here each is read for a whole list of objects at once, and the
+batches that load them are awaited together. On any error the stock executor does the selection
+over, so errors come out as they would without this.
 
 It also ends a response that grows past its limit, which no look at the query alone can foresee.
 """
 
 import asyncio
-from collections.abc import Callable, Container
+from collections.abc import Callable
 from functools import cache
-from itertools import islice
+from itertools import chain, islice
 from operator import attrgetter
+from types import NoneType
 from typing import Any, NamedTuple
 
 from cachetools import LRUCache
@@ -29,13 +30,13 @@ from strawberry.schema.schema import StrawberryGraphQLCoreExecutionContext as St
 
 from readmark.core import limits
 from readmark.core.errors import TooComplex
-from readmark.services.loading import Batch, Pending, finish
+from readmark.services.loading import Batch, Pending
 
 Reader = Callable[[Any], Any]
 
 # What a value counts towards the size of a response, besides its text.
 _VALUE_SIZE = 32
-_NATIVE = {"String": str, "ID": str, "Boolean": bool, "Int": int}
+_NATIVE: dict[str, set[type]] = {"String": {str}, "ID": {str}, "Boolean": {bool}, "Int": {int}}
 
 
 class _Shape(NamedTuple):
@@ -44,11 +45,10 @@ class _Shape(NamedTuple):
     is_required: bool
     coerce: Reader | None = None
     # Values of this type need no coercing.
-    native: type | None = None
+    native: set[type] | None = None
     item: "_Shape | None" = None
     keys: tuple[str, ...] = ()
-    readers: tuple[Reader, ...] = ()
-    columns: "tuple[_Shape, ...]" = ()
+    fields: "tuple[tuple[Reader, _Shape], ...]" = ()
 
 
 # For each operation and its switches: its shapes by field nodes, and what keeps those nodes alive.
@@ -65,6 +65,12 @@ class ColumnExecutor(StockExecutor):
         # Each event of a subscription runs on a copy of this, so it starts from nothing too.
         self._size = 0
 
+    def __copy__(self) -> "ColumnExecutor":
+        """Several times as quick as `copy`'s own way."""
+        twin = object.__new__(type(self))
+        twin.__dict__ = self.__dict__.copy()
+        return twin
+
     def complete_value(
         self,
         return_type: Any,
@@ -80,7 +86,7 @@ class ColumnExecutor(StockExecutor):
             if key not in self._shapes:
                 self._shapes[key] = self._shape(return_type, field_details_list)
             if shape := self._shapes[key]:
-                return self._by_columns(shape, result, arguments)
+                return self._by_columns(shape, arguments)
         if not isinstance(return_type, GraphQLNonNull):
             self._grow(_VALUE_SIZE + (len(result) if type(result) is str else 0))
         return super().complete_value(*arguments)
@@ -90,58 +96,61 @@ class ColumnExecutor(StockExecutor):
         if self._size > limits.RESPONSE_SIZE:
             raise TooComplex(f"The response is over {limits.RESPONSE_SIZE:,} bytes. Ask for less.")
 
-    async def _by_columns(self, shape: _Shape, result: Any, arguments: tuple[Any, ...]) -> Any:
+    def _by_columns(self, shape: _Shape, arguments: tuple[Any, ...]) -> Any:
+        """One pass. If it finds values that are not loaded yet, another follows when they are."""
+        size, batches = self._size, set[Batch]()
         try:
-            return (await self._complete(shape, [result]))[0]
+            completed = self._complete(shape, [arguments[4]], batches)[0]
         except Exception:
             self._grow(0)
             # Whatever lies below and has no error still takes the short cut.
+            return super().complete_value(*arguments)
+        if not batches:
+            return completed
+        self._size = size
+        return self._after(batches, shape, arguments)
+
+    async def _after(self, batches: set[Batch], shape: _Shape, arguments: tuple[Any, ...]) -> Any:
+        await asyncio.wait(batches)
+        if any(batch.exception() for batch in batches):
             completed = super().complete_value(*arguments)
+        else:
+            completed = self._by_columns(shape, arguments)
         return await completed if self.is_awaitable(completed) else completed
 
-    async def _complete(self, shape: _Shape, values: list[Any]) -> list[Any]:
-        present = [value for value in values if value is not None]
-        if len(present) < len(values):
+    def _complete(self, shape: _Shape, values: list[Any], batches: set[Batch]) -> list[Any]:
+        """What it returns is of no use once it has added to `batches`."""
+        types = set(map(type, values))
+        if types == shape.native:
+            if str in types:
+                self._grow(sum(map(len, values)))
+            if int not in types or GRAPHQL_MIN_INT <= min(values) <= max(values) <= GRAPHQL_MAX_INT:
+                return values
+        if Pending in types:
+            batches.update([value.batch for value in values if type(value) is Pending])
+            return values
+        if NoneType in types:
             if shape.is_required:
                 raise TypeError("A required value is missing.")
-            completed = iter(await self._complete(shape, present))
+            present = [value for value in values if value is not None]
+            completed = iter(self._complete(shape, present, batches))
             return [None if value is None else next(completed) for value in values]
         if not values:
             return values
         if shape.coerce:
-            return self._leaves(shape, values)
+            return list(map(shape.coerce, values))
         if shape.item:
             self._grow(_VALUE_SIZE * sum(map(len, values)))
-            flat = [item for value in values for item in value]
-            items = iter(await self._complete(shape.item, flat))
+            items = iter(self._complete(shape.item, list(chain.from_iterable(values)), batches))
             return [list(islice(items, len(value))) for value in values]
         self._grow(_VALUE_SIZE * len(values) * len(shape.keys))
-        done: dict[int, list[Any]] = {}
-        while len(done) < len(shape.readers):
-            ready, batches = _read(shape, values, done)
-            if batches and ready:
-                await asyncio.sleep(0)  # The database can work while the rest is completed.
-            for number, column in ready.items():
-                column_shape = shape.columns[number]
-                # Coercing None fails, as it should for a required leaf.
-                if column_shape.coerce and column_shape.is_required:
-                    done[number] = self._leaves(column_shape, column)
-                else:
-                    done[number] = await self._complete(column_shape, column)
-            for batch in batches:
-                await finish(batch)
-        keys, columns = shape.keys, [done[number] for number in range(len(done))]
-        return [dict(zip(keys, row, strict=False)) for row in zip(*columns, strict=True)]
-
-    def _leaves(self, shape: _Shape, values: list[Any]) -> list[Any]:
-        is_native = set(map(type, values)) == {shape.native}
-        if is_native and shape.native is int:
-            is_native = min(values) >= GRAPHQL_MIN_INT and max(values) <= GRAPHQL_MAX_INT
-        if not is_native:
-            values = list(map(shape.coerce, values))  # type: ignore[arg-type]
-        if shape.native is str:
-            self._grow(sum(map(len, values)))
-        return values
+        columns = [
+            self._complete(column, list(map(read, values)), batches)
+            for read, column in shape.fields
+        ]
+        if batches:
+            return values
+        return [dict(zip(shape.keys, row, strict=False)) for row in zip(*columns, strict=True)]
 
     def _shape(self, type_: Any, details: FieldDetailsList) -> _Shape | None:
         is_required = isinstance(type_, GraphQLNonNull)
@@ -154,37 +163,14 @@ class ColumnExecutor(StockExecutor):
         if not isinstance(type_, GraphQLObjectType):
             return None
         selection = self.collect_subfields(type_, details).grouped_field_set
-        readers, columns = [], []
+        fields = []
         for selected in selection.values():
             name = selected[0].node.name.value
             read, field = _reader(type_, name), self.schema.get_field(type_, name)
             if not (read and field and (column := self._shape(field.type, selected))):
                 return None
-            readers.append(read)
-            columns.append(column)
-        if not selection:
-            return None
-        return _Shape(is_required, keys=(*selection,), readers=(*readers,), columns=(*columns,))
-
-
-def _read(
-    shape: _Shape, values: list[Any], done: Container[int]
-) -> tuple[dict[int, list[Any]], set[Batch]]:
-    """The columns that are loaded, and the batches after which the others are read again."""
-    ready: dict[int, list[Any]] = {}
-    batches: set[Batch] = set()
-    for number, read in enumerate(shape.readers):
-        if number in done:
-            continue
-        first = read(values[0])
-        if type(first) is Pending and first.batch in batches:
-            continue
-        column = [first, *map(read, islice(values, 1, None))]
-        if Pending in map(type, column):
-            batches.update([cell.batch for cell in column if type(cell) is Pending])
-        else:
-            ready[number] = column
-    return ready, batches
+            fields.append((read, column))
+        return _Shape(is_required, keys=(*selection,), fields=(*fields,)) if fields else None
 
 
 @cache

@@ -23,7 +23,7 @@ async def serving(app: web.Application, listener: socket.socket) -> AsyncIterato
     await runner.setup()
     # The collector would otherwise run inside most requests, and walk the schema now and then.
     gc.freeze()
-    gc.set_threshold(20_000, 10, 20)
+    gc.set_threshold(50_000, 20, 20)
     manager = runner.server
     assert manager is not None
     acceptor = await asyncio.get_running_loop().create_server(

@@ -53,6 +53,11 @@ class Access:
         """The forum and its sub-forums."""
         return [below for below in self.tree.subtree[forum_id] if below in self.readable]
 
+    def with_those_above(self, forum_ids: Iterable[int]) -> list[int]:
+        """The readable forums whose counts include those of the given ones."""
+        lineages = (self.tree.lineage[forum] for forum in self.readable.intersection(forum_ids))
+        return sorted({above for lineage in lineages for above in lineage})
+
 
 class Tree:
     def __init__(self, version: int, ranked: Iterable[ForumRow]) -> None:

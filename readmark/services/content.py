@@ -118,13 +118,6 @@ async def latest_among(topic_ids: list[int], window: Window) -> list[TopicRow]:
     return list(map(TopicRow._make, rows))
 
 
-def with_forums_above(visitor: Visitor, forum_ids: Iterable[int]) -> list[int]:
-    """The forums whose counts include those of the given ones."""
-    access = visitor.access
-    lineages = (access.tree.lineage[forum] for forum in access.readable.intersection(forum_ids))
-    return sorted({above for lineage in lineages for above in lineage})
-
-
 def require_forum(visitor: Visitor, forum_id: int) -> ForumRow:
     if forum_id not in visitor.access.readable:
         raise NotFound("forum")

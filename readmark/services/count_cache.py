@@ -1,7 +1,8 @@
 """Each visitor's new topics by forum, kept under the numbers that prove them current."""
 
 from array import array
-from collections.abc import Collection, Iterator
+from bisect import bisect_left, insort
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
@@ -12,9 +13,12 @@ from readmark.models.sql.pages import HIGHEST
 # In topic ids, which take 8 bytes each.
 _CAPACITY = 8_000_000
 _ENTRY_OVERHEAD = 80
-_FORUM_OVERHEAD = 30
 
-Ids: TypeAlias = "array[int]"
+# A key is a forum's id above a topic's, so a forum's topics lie together in a sorted array.
+_TOPIC_BITS = 40
+_TOPIC_MASK = (1 << _TOPIC_BITS) - 1
+
+Keys: TypeAlias = "array[int]"
 
 
 class Cursor(NamedTuple):
@@ -25,52 +29,87 @@ class Cursor(NamedTuple):
     access_digest: int
 
 
-class NewInForum(NamedTuple):
-    new: Ids
-    fresh: Ids
-
-
 @dataclass(slots=True)
 class NewTopics:
-    """Never changed once it is cached: an update makes another, which shares what it can."""
+    """Its arrays are never changed, since requests under way may be reading them."""
 
     cursor: Cursor
     checked_at: int
-    by_forum: dict[int, NewInForum] = field(default_factory=dict)
+    new: Keys = field(default_factory=lambda: array("q"))
+    fresh: Keys = field(default_factory=lambda: array("q"))
     # It holds until the horizon gets here, and something that it counts ages out.
     ends_at: int = HIGHEST
 
-    def count(self, forum_ids: Collection[int] | None = None) -> int:
-        return sum(len(topics.new) for topics in self._within(forum_ids))
+    def count(self, forum_ids: Collection[int]) -> int:
+        return _count(self.new, forum_ids)
 
     def has_fresh(self, forum_ids: Collection[int]) -> bool:
-        return any(topics.fresh for topics in self._within(forum_ids))
+        return _count(self.fresh, forum_ids) > 0
 
     def topic_ids(self) -> list[int]:
-        return [topic_id for topics in self.by_forum.values() for topic_id in topics.new]
+        return [key & _TOPIC_MASK for key in self.new]
 
-    def add(self, forum_id: int, new: list[int], fresh: list[int]) -> None:
-        added = NewInForum(array("q", new), array("q", fresh))
-        if old := self.by_forum.get(forum_id):
-            added = NewInForum(old.new + added.new, old.fresh + added.fresh)
-        self.by_forum[forum_id] = added
+    def updated(
+        self, topic_ids: Collection[int], forum_ids: Collection[int] | None, found: "Found"
+    ) -> tuple[Keys, Keys]:
+        """With `found` in place of these topics. `forum_ids` says where they may be, if known."""
+        return (
+            _replaced(self.new, _among(self.new, topic_ids, forum_ids), found.new),
+            _replaced(self.fresh, _among(self.fresh, topic_ids, forum_ids), found.fresh),
+        )
 
-    def remove(self, forum_id: int, topic_ids: Collection[int]) -> None:
-        old = self.by_forum.get(forum_id)
-        if old and any(topic_id in old.new for topic_id in topic_ids):
-            self.by_forum[forum_id] = NewInForum(
-                *(array("q", [kept for kept in ids if kept not in topic_ids]) for ids in old)
-            )
 
-    def _within(self, forum_ids: Collection[int] | None) -> Iterator[NewInForum]:
-        if forum_ids is None:
-            return iter(self.by_forum.values())
-        return filter(None, map(self.by_forum.get, forum_ids))
+@dataclass(slots=True)
+class Found:
+    """What a statement has counted."""
+
+    new: list[int] = field(default_factory=list)
+    fresh: list[int] = field(default_factory=list)
+    ends_at: int = HIGHEST
+
+    def add(self, forum_id: int, new: list[int], fresh: list[int], ends_at: int) -> None:
+        base = forum_id << _TOPIC_BITS
+        self.new += [base + topic_id for topic_id in new]
+        self.fresh += [base + topic_id for topic_id in fresh]
+        self.ends_at = min(self.ends_at, ends_at)
+
+
+def _span(keys: Keys, forum_id: int) -> tuple[int, int]:
+    start = bisect_left(keys, forum_id << _TOPIC_BITS)
+    return start, bisect_left(keys, (forum_id + 1) << _TOPIC_BITS, start)
+
+
+def _count(keys: Keys, forum_ids: Collection[int]) -> int:
+    total = 0
+    for forum_id in forum_ids:
+        start, end = _span(keys, forum_id)
+        total += end - start
+    return total
+
+
+def _among(keys: Keys, topic_ids: Collection[int], forum_ids: Collection[int] | None) -> set[int]:
+    if forum_ids is None:
+        return {key for key in keys if key & _TOPIC_MASK in topic_ids}
+    possible = ((forum << _TOPIC_BITS) + topic for forum in forum_ids for topic in topic_ids)
+    return {k for k in possible if (at := bisect_left(keys, k)) < len(keys) and keys[at] == k}
+
+
+def _replaced(keys: Keys, old: set[int], found: list[int]) -> Keys:
+    """The very same array where nothing differs, as after a reply to a topic that was new."""
+    if not keys:
+        return array("q", sorted(found))
+    if len(old) == len(found) and old.issuperset(found):
+        return keys
+    changed = keys[:]
+    for key in old:
+        del changed[bisect_left(changed, key)]
+    for key in found:
+        insort(changed, key)
+    return changed
 
 
 def _size(entry: NewTopics) -> int:
-    ids = sum(len(new) + len(fresh) for new, fresh in entry.by_forum.values())
-    return _ENTRY_OVERHEAD + _FORUM_OVERHEAD * len(entry.by_forum) + ids
+    return _ENTRY_OVERHEAD + len(entry.new) + len(entry.fresh)
 
 
 class CountCache(LRUCache[int, NewTopics]):

@@ -1,5 +1,6 @@
 """Forum and site counts: from the cache, brought up to date from the log, or counted anew."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import orjson
@@ -9,7 +10,7 @@ from readmark.models.database import Row
 from readmark.models.sql import flags as sql
 from readmark.services import flags
 from readmark.services.changes.touched import Touched, cursor_of, touched_since
-from readmark.services.count_cache import NewTopics
+from readmark.services.count_cache import Found, NewTopics
 from readmark.services.visitor import Visitor
 
 # Past this, reading the log can cost more than counting.
@@ -38,8 +39,10 @@ async def new_topics(visitors: Sequence[Visitor]) -> dict[Visitor, NewTopics]:
     meter.cache_updates += len(made)
     if missing := [v for v in visitors if v not in answers and v not in made]:
         meter.cache_misses += len(missing)
-        made |= {visitor: NewTopics(cursor_of(visitor), now) for visitor in missing}
-        _fill(made, missing, await flags.compute(sql.NEW_ON_SITE, missing))
+        found = _sort_out(missing, await flags.compute(sql.NEW_ON_SITE, missing))
+        for visitor in missing:
+            nothing = NewTopics(cursor_of(visitor), now)
+            made[visitor] = _renewed(nothing, Touched(), found[visitor], visitor, now)
     for visitor, entry in made.items():
         runtime.counts.keep(visitor.marker_id, entry)
     return answers | made
@@ -48,31 +51,26 @@ async def new_topics(visitors: Sequence[Visitor]) -> dict[Visitor, NewTopics]:
 async def _catch_up(behind: dict[Visitor, NewTopics], now: int) -> dict[Visitor, NewTopics]:
     """Leaves out those for whom the log cannot tell what changed."""
     asked = [(visitor, cached.cursor) for visitor, cached in behind.items()]
-    all_touched = await touched_since(asked, with_conversations=False)
-    made: dict[Visitor, NewTopics] = {}
-    pairs: list[flags.Pair] = []
-    for (visitor, cached), touched in zip(behind.items(), all_touched, strict=True):
-        if not touched.reset:
-            made[visitor] = _without(cached, touched, visitor, now)
-            pairs += [(visitor, topic_id) for topic_id in touched.topic_ids]
-    _fill(made, *await flags.compute_pairs(sql.NEW_AMONG_TOPICS, pairs))
-    return made
+    answers = await touched_since(asked, with_conversations=False)
+    known = {v: touched for v, touched in zip(behind, answers, strict=True) if not touched.reset}
+    pairs = [(v, topic_id) for v, touched in known.items() for topic_id in touched.topic_ids]
+    found = _sort_out(*await flags.compute_pairs(sql.NEW_AMONG_TOPICS, pairs))
+    return {v: _renewed(behind[v], touched, found[v], v, now) for v, touched in known.items()}
 
 
-def _without(cached: NewTopics, touched: Touched, visitor: Visitor, now: int) -> NewTopics:
-    entry = NewTopics(cursor_of(visitor), now, dict(cached.by_forum), cached.ends_at)
+def _renewed(
+    old: NewTopics, touched: Touched, found: Found, visitor: Visitor, now: int
+) -> NewTopics:
     # The visitor's own log does not say which forum a topic is in.
-    for forum_id in cached.by_forum if touched.has_own_topics else touched.forum_ids:
-        entry.remove(forum_id, touched.topic_ids)
-    return entry
+    forum_ids = None if touched.has_own_topics else touched.forum_ids
+    new, fresh = old.updated(touched.topic_ids, forum_ids, found)
+    return NewTopics(cursor_of(visitor), now, new, fresh, min(old.ends_at, found.ends_at))
 
 
-def _fill(
-    entries: dict[Visitor, NewTopics], visitors: Sequence[Visitor], rows: Sequence[Row]
-) -> None:
+def _sort_out(visitors: Sequence[Visitor], rows: Sequence[Row]) -> dict[Visitor, Found]:
+    found: dict[Visitor, Found] = defaultdict(Found)
     for number, forum_id, new, fresh, ends_at in rows:
         visitor = visitors[number]
         if forum_id in visitor.access.counted:
-            entry = entries[visitor]
-            entry.add(forum_id, orjson.loads(new), orjson.loads(fresh or "[]"))
-            entry.ends_at = min(entry.ends_at, ends_at)
+            found[visitor].add(forum_id, orjson.loads(new), orjson.loads(fresh or "[]"), ends_at)
+    return found

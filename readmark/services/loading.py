@@ -20,7 +20,7 @@ Fetch: TypeAlias = Callable[[list[K]], Awaitable[Mapping[K, V]]]
 Batch: TypeAlias = asyncio.Task[None]
 
 
-async def finish(batch: Batch) -> None:
+async def _finish(batch: Batch) -> None:
     if batch.done():
         batch.result()
     else:
@@ -40,7 +40,7 @@ class Pending(Generic[V_co]):
     def __await__(self) -> Generator[Any, None, V_co]:
         value: Later[V_co] = self
         while isinstance(value, Pending):
-            yield from finish(value.batch).__await__()
+            yield from _finish(value.batch).__await__()
             value = value.resume()
         return value
 

@@ -6,7 +6,6 @@ from readmark.gql.types.forum import Forum, forum_by_id, readable_forums
 from readmark.gql.types.post import Post
 from readmark.gql.types.topic import Topic, find_topic, topic_by_id
 from readmark.gql.types.viewer import Viewer
-from readmark.services import content
 from readmark.services.loading import Later, each, then
 
 
@@ -68,5 +67,5 @@ class MarkPayload(ViewerPayload):
 
     @described("The forums of those topics, and the forums above them.")
     def forums(self) -> list[Forum]:
-        forum_ids = content.with_forums_above(self.scope.visitor, self.forum_of_topic.values())
+        forum_ids = self.scope.visitor.access.with_those_above(self.forum_of_topic.values())
         return readable_forums(self.scope, forum_ids)

@@ -79,18 +79,24 @@ def with_visitors(statement: str) -> Sql:
     return Sql(f"WITH {_WHO} {statement}")
 
 
+def _with_pairs(statement: str) -> Sql:
+    """Also takes `:pairs` as (visitor's number, topic or post id), for the table `asked`.
+
+    Planned as part of the rest, this join can come out quadratic.
+    """
+    return with_visitors(f""", asked AS MATERIALIZED (
+        SELECT who.*, pair.item_id FROM ROWS(:pairs AS number, item_id) pair
+        JOIN who ON who.number = pair.number) {statement}""")
+
+
 # Twice the number of new posts in topic `t`, plus one if the opening post is among them.
 _TALLY = f"""CASE WHEN t.last_position > who.floor OR who.oldest_mark IS NOT NULL THEN (
-    SELECT 2 * count(*) + count(*) FILTER (WHERE p.position = t.first_position)
+    SELECT COALESCE(sum(CASE WHEN p.position = t.first_position THEN 3 ELSE 2 END), 0)
     FROM post p WHERE p.topic_id = t.id AND {is_new()}) ELSE 0 END"""
 
-# Takes `:pairs` as (visitor's number, topic id).
-_PAIRED_TOPICS = f"""FROM (
-        SELECT who.*, pair.topic_id FROM ROWS(:pairs AS number, topic_id) pair
-        JOIN who ON who.number = pair.number LIMIT {HIGHEST} OFFSET 0) who
-    CROSS JOIN topic t WHERE t.id = who.topic_id"""
+_PAIRED_TOPICS = "FROM asked who CROSS JOIN topic t WHERE t.id = who.item_id"
 
-OF_TOPICS = with_visitors(f"SELECT who.number, t.id, t.forum_id, {_TALLY} {_PAIRED_TOPICS}")
+OF_TOPICS = _with_pairs(f"SELECT who.number, t.id, t.forum_id, {_TALLY} {_PAIRED_TOPICS}")
 
 # For one visitor.
 WITH_PAGES_OF_TOPICS = topics.in_forums(f"WITH {_WHO}", f", {_TALLY}", "CROSS JOIN who")
@@ -118,7 +124,7 @@ _IS_FRESH = f"(who.first_position > who.threshold AND {_by_another('who.opener_i
 
 _GIVEN_TOPICS = _unread(f"{_seen()} {_PAIRED_TOPICS} AND {_topic_counts()}")
 
-FIRST_NEW_POSTS = with_visitors(f"""
+FIRST_NEW_POSTS = _with_pairs(f"""
     SELECT first_new.number, {posts.COLUMNS} FROM (
         SELECT who.number, (SELECT min(p.position) {_NEW_POSTS}) AS position {_GIVEN_TOPICS}
         LIMIT {HIGHEST} OFFSET 0) first_new
@@ -156,7 +162,7 @@ def _all_topics(visitors: str) -> str:
           AND t.last_position + 0 <= who.floor AND {_topic_counts()}""")
 
 
-NEW_AMONG_TOPICS = with_visitors(_by_forum(_GIVEN_TOPICS))
+NEW_AMONG_TOPICS = _with_pairs(_by_forum(_GIVEN_TOPICS))
 
 # One visitor at a time, so that PostgreSQL can hash that visitor's cursors alone.
 NEW_ON_SITE = Sql(
@@ -164,12 +170,9 @@ NEW_ON_SITE = Sql(
     sqlite=f"WITH {_WHO} {_by_forum(_all_topics('who CROSS JOIN'))}",
 )
 
-# Takes `:pairs` as (visitor's number, post id).
-NEW_AMONG_POSTS = with_visitors(f"""
-    SELECT who.number, p.id, t.forum_id FROM ROWS(:pairs AS number, post_id) pair
-    JOIN who ON who.number = pair.number
-    JOIN post p ON p.id = pair.post_id JOIN topic t ON t.id = p.topic_id
-    WHERE {is_new()}""")
+NEW_AMONG_POSTS = _with_pairs(f"""
+    SELECT who.number, p.id, t.forum_id FROM asked who CROSS JOIN post p CROSS JOIN topic t
+    WHERE p.id = who.item_id AND t.id = p.topic_id AND {is_new()}""")
 
 _HOLDS_BACK = f"(t.forum_id IN :forums AND {is_new(settled_only=True)})"
 

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 from readmark.models.sql.topics import TopicRow
 from readmark.models.tables.content import State
 from readmark.services import content
+from readmark.services.access import Access
 from readmark.services.changes.touched import Touched, cursor_of, touched_since
 from readmark.services.count_cache import Cursor
 from readmark.services.loading import Loaders
@@ -45,6 +47,9 @@ class SiteAnswer(Answer):
     conversation_ids: list[int]
 
 
+_Lists = tuple[list[TopicRow], list[int], list[int], list[int]]
+
+
 def read_cursor(visitor: Visitor, text: str | None) -> Cursor | None:
     """None for one that is missing, broken or another visitor's."""
     values = visitor.runtime.signer.verify("changes", visitor.marker_id, text or "")
@@ -56,29 +61,28 @@ async def answer_site(questions: Sequence[Question], loaders: Loaders) -> list[S
     topic_ids = {topic_id for touched in all_touched for topic_id in touched.topic_ids}
     topics = await content.topics_by_id(list(topic_ids)) if topic_ids else {}
     loaders.prime(content.topics_by_id, topics)
-    return [
-        _answer(question.visitor, touched, topics, loaders)
-        for question, touched in zip(questions, all_touched, strict=True)
-    ]
+
+    @cache
+    def lists_for(access: Access, touched: Touched) -> _Lists:
+        return _lists(access, touched, topics)
+
+    answers = []
+    for (visitor, _, _), touched in zip(questions, all_touched, strict=True):
+        present, gone, forum_ids, conversation_ids = lists = lists_for(visitor.access, touched)
+        loaders.topics += [(visitor, topic.id) for topic in present]
+        loaders.conversations += [(visitor, conversation) for conversation in conversation_ids]
+        is_empty = not (touched.reset or touched.viewer or gone or forum_ids or conversation_ids)
+        answers.append(SiteAnswer(visitor, loaders, touched.reset, is_empty, *lists))
+    return answers
 
 
-def _answer(
-    visitor: Visitor, touched: Touched, topics: dict[int, TopicRow | None], loaders: Loaders
-) -> SiteAnswer:
+def _lists(access: Access, touched: Touched, topics: dict[int, TopicRow | None]) -> _Lists:
     present, gone = [], []
     for topic_id in sorted(touched.topic_ids):
         topic = topics[topic_id]
-        if topic and topic.state == State.VISIBLE and topic.forum_id in visitor.access.readable:
+        if topic and topic.state == State.VISIBLE and topic.forum_id in access.readable:
             present.append(topic)
-            loaders.topics.append((visitor, topic_id))
         else:
             gone.append(topic_id)
-    forum_ids = content.with_forums_above(
-        visitor, touched.forum_ids.union([topic.forum_id for topic in present])
-    )
-    conversation_ids = sorted(touched.conversation_ids)
-    loaders.conversations += [(visitor, conversation_id) for conversation_id in conversation_ids]
-    is_empty = not (touched.reset or touched.viewer or gone or forum_ids or conversation_ids)
-    return SiteAnswer(
-        visitor, loaders, touched.reset, is_empty, present, gone, forum_ids, conversation_ids
-    )
+    forum_ids = access.with_those_above(touched.forum_ids.union(t.forum_id for t in present))
+    return present, gone, forum_ids, sorted(touched.conversation_ids)

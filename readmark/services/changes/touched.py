@@ -1,8 +1,8 @@
 """Reads the two logs: what has changed that bears on a visitor, since a cursor."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import NamedTuple
 
 import orjson
@@ -11,6 +11,8 @@ from readmark.models.sql import changes as sql
 from readmark.models.sql import ignores
 from readmark.models.tables.changes import OwnEvent, SiteEvent
 from readmark.models.tables.reading import Target
+from readmark.services.access import Access
+from readmark.services.content import grouped
 from readmark.services.count_cache import Cursor
 from readmark.services.visitor import Visitor
 
@@ -19,14 +21,31 @@ MOST_TOPICS = 200
 Since = tuple[Visitor, Cursor | None]
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Touched:
+    """Visitors who are affected alike share one, so it is not changed once it is handed out."""
+
     reset: bool = False
     topic_ids: set[int] = field(default_factory=set)
     forum_ids: set[int] = field(default_factory=set)
     conversation_ids: set[int] = field(default_factory=set)
     has_own_topics: bool = False
     viewer: bool = False
+
+    def __or__(self, other: "Touched") -> "Touched":
+        if self is _NOTHING:
+            return other
+        return Touched(
+            self.reset or other.reset,
+            self.topic_ids | other.topic_ids,
+            self.forum_ids | other.forum_ids,
+            self.conversation_ids | other.conversation_ids,
+            self.has_own_topics or other.has_own_topics,
+            self.viewer or other.viewer,
+        )
+
+
+_NOTHING, _RESET = Touched(), Touched(reset=True)
 
 
 class _Entry(NamedTuple):
@@ -38,10 +57,11 @@ class _Entry(NamedTuple):
     author_id: int
 
 
-class _Ask(NamedTuple):
-    visitor: Visitor
-    cursor: Cursor
-    touched: Touched
+# By their place in the list that was asked.
+_Asks = dict[int, tuple[Visitor, Cursor]]
+_Found = list[tuple[int, Touched]]
+_Ignored = frozenset[tuple[int, int]]
+_NO_IGNORES: _Ignored = frozenset()
 
 
 def cursor_of(visitor: Visitor) -> Cursor:
@@ -52,38 +72,33 @@ async def touched_since(
     asked: Sequence[Since], *, with_conversations: bool = True
 ) -> list[Touched]:
     """A few statements for any number of visitors, and none where nothing has moved."""
-    answers = [Touched() for _ in asked]
-    behind_site, behind_own = [], []
-    for (visitor, cursor), touched in zip(asked, answers, strict=True):
+    answers = [_NOTHING] * len(asked)
+    behind_site: _Asks = {}
+    behind_own: _Asks = {}
+    for number, (visitor, cursor) in enumerate(asked):
         if cursor is None or cursor.access_digest != visitor.access.digest:
-            touched.reset = True
+            answers[number] = _RESET
             continue
         if cursor.counter != visitor.counter:
-            behind_site.append(_Ask(visitor, cursor, touched))
+            behind_site[number] = visitor, cursor
         if cursor.version != visitor.version:
-            behind_own.append(_Ask(visitor, cursor, touched))
-    if behind_own:
-        await _add_own(behind_own)
-    if behind_site:
-        await _add_site(behind_site, with_conversations)
-    return [
-        Touched(reset=True) if touched.reset or len(touched.topic_ids) > MOST_TOPICS else touched
-        for touched in answers
-    ]
+            behind_own[number] = visitor, cursor
+    found = await _in_own_log(behind_own) if behind_own else []
+    found += await _in_site_log(behind_site, with_conversations) if behind_site else []
+    for number, touched in found:
+        answers[number] |= touched
+    return [_RESET if one.reset or len(one.topic_ids) > MOST_TOPICS else one for one in answers]
 
 
-async def _add_own(asks: list[_Ask]) -> None:
+async def _in_own_log(asks: _Asks) -> _Found:
     rows = await sql.OWN_SINCE.rows(
-        asked=[
-            (number, visitor.marker_id, cursor.version, visitor.version)
-            for number, (visitor, cursor, _) in enumerate(asks)
-        ]
+        asked=[(n, v.marker_id, cursor.version, v.version) for n, (v, cursor) in asks.items()]
     )
-    unknown = set(range(len(asks)))
+    found, known = {number: Touched() for number in asks}, set()
     for number, previous, kind, ids in rows:
-        _, cursor, touched = asks[number]
-        if previous == cursor.version:
-            unknown.discard(number)
+        touched = found[number]
+        if previous == asks[number][1].version:
+            known.add(number)
         match kind:
             case OwnEvent.RESET:
                 touched.reset = True
@@ -94,53 +109,50 @@ async def _add_own(asks: list[_Ask]) -> None:
                 touched.has_own_topics = True
             case OwnEvent.CONVERSATIONS:
                 touched.conversation_ids.update(orjson.loads(ids))
-    for number in unknown:
-        asks[number].touched.reset = True
+    return [(number, touched if number in known else _RESET) for number, touched in found.items()]
 
 
-async def _add_site(asks: list[_Ask], with_conversations: bool) -> None:
-    counters = list({ask.cursor.counter for ask in asks})
-    since, until = min(counters), max(ask.visitor.counter for ask in asks)
+async def _in_site_log(asks: _Asks, with_conversations: bool) -> _Found:
+    counters = list({cursor.counter for _, cursor in asks.values()})
+    since, until = min(counters), max(visitor.counter for visitor, _ in asks.values())
     rows = await sql.SITE_SINCE.rows(since=since, until=until, cursors=counters)
     entries = sorted(map(_Entry._make, rows), reverse=True)
     known = {entry.previous for entry in entries if entry.kind == sql.KNOWN}
     ignored = await _ignored_among(asks, entries)
-    for visitor, cursor, touched in asks:
-        touched.reset |= cursor.counter not in known
+
+    @cache
+    def touched_for(counter: int, access: Access, own_ignores: _Ignored) -> Touched:
+        touched = Touched(reset=counter not in known)
         for entry in entries:
-            if touched.reset or entry.previous < cursor.counter:
+            if touched.reset or entry.previous < counter:
                 break
-            _apply(entry, visitor, ignored[visitor.marker_id], touched)
+            _apply(entry, access, own_ignores, touched)
+        return touched
+
+    found = [
+        (number, touched_for(cursor.counter, v.access, ignored.get(v.marker_id, _NO_IGNORES)))
+        for number, (v, cursor) in asks.items()
+    ]
     if with_conversations and any(entry.kind == SiteEvent.CONVERSATION for entry in entries):
-        await _add_conversations(asks, since, until)
+        found += await _in_conversations(asks, since, until)
+    return found
 
 
-async def _ignored_among(
-    asks: list[_Ask], entries: list[_Entry]
-) -> dict[int, set[tuple[int, int]]]:
-    ignored: dict[int, set[tuple[int, int]]] = defaultdict(set)
-    marker_ids = list({ask.visitor.marker_id for ask in asks if ask.visitor.has_row})
+async def _ignored_among(asks: _Asks, entries: list[_Entry]) -> dict[int, _Ignored]:
+    marker_ids = list({visitor.marker_id for visitor, _ in asks.values() if visitor.has_row})
     targets = {entry.topic_id for entry in entries} | {entry.author_id for entry in entries}
-    if marker_ids and targets - {0}:
-        rows = await ignores.AMONG.rows(marker_ids=marker_ids, target_ids=list(targets))
-        for marker_id, kind, target_id in rows:
-            ignored[marker_id].add((kind, target_id))
-    return ignored
+    if not (marker_ids and targets - {0}):
+        return {}
+    rows = await ignores.AMONG.rows(marker_ids=marker_ids, target_ids=list(targets))
+    by_marker = grouped((marker_id, (kind, target_id)) for marker_id, kind, target_id in rows)
+    return {marker_id: frozenset(own) for marker_id, own in by_marker.items()}
 
 
-def _apply(
-    entry: _Entry, visitor: Visitor, ignored: set[tuple[int, int]], touched: Touched
-) -> None:
-    access = visitor.access
+def _apply(entry: _Entry, access: Access, ignored: _Ignored, touched: Touched) -> None:
     if entry.topic_id:
         forums = access.counted.intersection((entry.forum_id, entry.from_forum_id))
-        if forums and not (
-            ignored
-            and (
-                (Target.TOPIC, entry.topic_id) in ignored
-                or (Target.AUTHOR, entry.author_id) in ignored
-            )
-        ):
+        about = (Target.TOPIC, entry.topic_id), (Target.AUTHOR, entry.author_id)
+        if forums and ignored.isdisjoint(about):
             touched.topic_ids.add(entry.topic_id)
             touched.forum_ids |= forums
             touched.reset = len(touched.topic_ids) > MOST_TOPICS
@@ -153,15 +165,15 @@ def _apply(
             touched.viewer = True
 
 
-async def _add_conversations(asks: list[_Ask], since: int, until: int) -> None:
-    by_member = defaultdict(list)
-    for ask in asks:
-        if ask.visitor.member_id is not None:
-            by_member[ask.visitor.member_id].append(ask)
+async def _in_conversations(asks: _Asks, since: int, until: int) -> _Found:
+    by_member = grouped((v.member_id, number) for number, (v, _) in asks.items() if v.member_id)
     if not by_member:
-        return
+        return []
     rows = await sql.CONVERSATIONS_SINCE.rows(since=since, until=until, member_ids=list(by_member))
-    for member_id, conversation_id, previous in rows:
-        for _, cursor, touched in by_member[member_id]:
-            if previous >= cursor.counter:
-                touched.conversation_ids.add(conversation_id)
+    by_number = grouped(
+        (number, conversation_id)
+        for member_id, conversation_id, previous in rows
+        for number in by_member[member_id]
+        if previous >= asks[number][1].counter
+    )
+    return [(number, Touched(conversation_ids=set(ids))) for number, ids in by_number.items()]
