@@ -9,6 +9,7 @@ from graphql import FieldNode, FragmentSpreadNode, InlineFragmentNode, Selection
 from readmark.core import limits
 from readmark.core.errors import BadInput
 from readmark.gql.context import Info
+from readmark.gql.fields import about
 from readmark.gql.ids import page_cursor, parse_page_cursor
 from readmark.models.sql.pages import Key, Window
 
@@ -26,8 +27,8 @@ Last: TypeAlias = Annotated[
 
 @strawberry.type
 class PageInfo:
-    has_next_page: bool
-    has_previous_page: bool
+    has_next_page: bool = about("When paging backward, it says whether `before` was given.")
+    has_previous_page: bool = about("When paging forward, it says whether `after` was given.")
     start_cursor: str | None
     end_cursor: str | None
 

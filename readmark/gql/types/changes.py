@@ -27,7 +27,7 @@ class Changes:
     def reset(self) -> bool:
         return self.answer.reset
 
-    @strawberry.field
+    @described("Topics whose flags, counts, title or place may have changed.")
     def topics(self) -> list[Topic]:
         return [Topic(scope=self.scope, row=row) for row in self.answer.topics]
 

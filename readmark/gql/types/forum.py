@@ -13,7 +13,7 @@ from readmark.services.access import ForumRow
 from readmark.services.loading import Later, each, then
 
 
-@strawberry.type
+@strawberry.type(description="Holds topics, and may hold other forums.")
 class Forum(Node):
     row: strawberry.Private[ForumRow]
 

@@ -20,7 +20,7 @@ from readmark.services import content, flags, permissions, reading
 from readmark.services.loading import Later, then
 
 
-@strawberry.type
+@strawberry.type(description="A topic's opening post, or a reply.")
 class Post(Node):
     row: strawberry.Private[PostRow]
 

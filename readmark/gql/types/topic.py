@@ -23,7 +23,7 @@ from readmark.services.loading import Later, then
 _FLAG_FIELDS = {"isNew", "isFresh", "newPostCount"}
 
 
-@strawberry.type
+@strawberry.type(description="An opening post and its replies, with the viewer's flags.")
 class Topic(Node):
     row: strawberry.Private[TopicRow]
     # Where they came with the row.
@@ -81,7 +81,7 @@ class Topic(Node):
     def is_fresh(self) -> Later[bool]:
         return self.known_flags.is_fresh if self.known_flags else self._flag("is_fresh")
 
-    @strawberry.field
+    @described("Exact: own, deleted, waiting and ignored posts are not counted.")
     def new_post_count(self) -> Later[int]:
         return self.known_flags.new_post_count if self.known_flags else self._flag("new_post_count")
 
