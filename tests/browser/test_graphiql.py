@@ -17,11 +17,19 @@ def server(built_client, environment):
 async def run(page, tab, awaited, token=None):
     await page.get_by_role("tab", name=tab).click()
     await expect(page.locator(".graphiql-query-editor")).to_contain_text(tab)
+    editor = page.locator(".graphiql-query-editor .CodeMirror")
     if token:
-        await page.locator(".graphiql-query-editor .CodeMirror").evaluate(
+        await editor.evaluate(
             '({ CodeMirror: it }, text) => it.setValue(it.getValue().replace(/PASTE[^"]*/, text))',
             token,
         )
+    # GraphiQL sends the name of the last tab's operation until it has looked at the new text.
+    await editor.evaluate(
+        """async ({ CodeMirror: it }, name) => {
+            while (it.operationName !== name) await new Promise((done) => setTimeout(done, 20));
+        }""",
+        tab,
+    )
     await page.get_by_role("button", name="Execute query").click()
     result = page.locator(".result-window .CodeMirror")
     await expect(result).to_contain_text(awaited)
