@@ -65,7 +65,7 @@ def _pairs(run: list[Word]) -> list[Word]:
     return [Word(a.folded + b.folded, a.start, b.end) for a, b in pairwise(run)]
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=10_000)
 def _fold_word(word: str) -> str:
     return _fold(word)[:LONGEST_WORD]
 

@@ -12,7 +12,7 @@ from readmark.models.sql.pages import Key
 _ID = re.compile(rb"([A-Za-z]+):([1-9][0-9]{0,17})")
 
 
-@lru_cache(16_384)
+@lru_cache(2048)
 def global_id(type_name: str, number: int) -> strawberry.ID:
     return strawberry.ID(signing.encode(f"{type_name}:{number}".encode()))
 

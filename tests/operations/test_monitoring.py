@@ -50,10 +50,10 @@ async def test_metrics_take_their_own_token_and_no_other(site, admin):
 
 @pytest.mark.parametrize("settings", [WITH_TOKEN])
 async def test_metrics_count_what_happens(site):
-    guest = await site.guest()
-    await guest.new_topics()
-    await failure(guest.create_forum())
-    async with await guest.subscribe() as stream:
+    member = await site.member("Ann")
+    await member.new_topics()
+    await failure(member.create_forum())
+    async with await member.subscribe() as stream:
         await stream.next()
         found = await scrape(site)
     assert values(found, "readmark_operation_seconds_count") == [3]
