@@ -10,7 +10,7 @@ from benchmarks import designs, fan_out, importing, markers, receipts, requests
 from benchmarks.report import Report
 from benchmarks.stage import SIZES, Stage, open_stage
 
-PARTS = "designs", "requests", "fan-out", "pruning", "posting", "receipts", "import"
+PARTS = "receipts", "designs", "requests", "fan-out", "posting", "import", "pruning"
 
 
 async def measure(stage: Stage, parts: list[str]) -> Report:
