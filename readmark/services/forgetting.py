@@ -7,7 +7,7 @@ import orjson
 
 from readmark.core import clock
 from readmark.models.database import Row, Sql, transaction
-from readmark.models.sql import flags, markers, notifications, watches
+from readmark.models.sql import flags, markers, watches
 from readmark.models.sql import pruning as sql
 from readmark.services.access import Tree, load_tree
 from readmark.services.handover import GUEST_READS_KEPT, UNDO_TIME
@@ -38,8 +38,8 @@ async def prune(runtime: Runtime) -> Batches:
         ("cursors", sql.OLD_CURSORS, horizon),
         ("cursors", sql.OLD_MARKS, horizon),
         ("cursors", sql.OLD_GUEST_READS, now - GUEST_READS_KEPT),
-        ("notifications", notifications.OLD_MENTIONS, horizon),
-        ("notifications", notifications.OLD_DECISIONS, horizon),
+        ("notifications", sql.OLD_MENTIONS, horizon),
+        ("notifications", sql.OLD_DECISIONS, horizon),
         ("sessions", sql.OLD_SESSIONS, now - SESSION_LIFE),
         ("changes", sql.OLD_OWN_CHANGES, now - CHANGES_KEPT),
         ("changes", sql.OLD_SITE_CHANGES, now - CHANGES_KEPT),

@@ -1,6 +1,6 @@
 """Who is asking, and how things stood when they asked."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from readmark.core.errors import Forbidden, Unauthenticated
@@ -50,11 +50,6 @@ class Visitor:
         """The floor for as long as the marker has no row."""
         guest = self.credential
         return guest.floor if isinstance(guest, GuestCredential) else self.counter
-
-    def at(self, *, counter: int | None = None, version: int | None = None) -> "Visitor":
-        if version is not None:
-            return replace(self, version=version, has_row=True)
-        return replace(self, counter=self.counter if counter is None else counter)
 
     def require_tracked(self) -> None:
         if self.credential is None:

@@ -5,6 +5,7 @@ Locks are taken in one order: topics or a conversation, then markers by id, then
 
 from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager
+from dataclasses import replace
 from typing import NamedTuple
 
 import orjson
@@ -72,7 +73,7 @@ class Write:
     ) -> Visitor:
         """`record` for a visitor whose marker is locked. Returns them at the new version."""
         versions = await self.record([visitor.marker_id], kind, ids)
-        return visitor.at(version=versions[visitor.marker_id])
+        return replace(visitor, version=versions[visitor.marker_id], has_row=True)
 
     async def announce(self, *made: Change) -> int:
         """Log changes that others may see. Returns the counter, which is a new post's position.

@@ -7,25 +7,27 @@ from readmark.gql.types.forum import Forum, readable_forums
 from readmark.gql.types.post import Post
 from readmark.gql.types.topic import Topic
 from readmark.gql.types.viewer import Viewer
-from readmark.services.changes.answer import SiteAnswer
+from readmark.services.changes.answer import Answer, SiteAnswer
 from readmark.services.changes.topic import TopicAnswer
 
-_CURSOR = "Pass it as `after` to go on from here, over any transport, on any server."
-_RESET = "Fetch again what you show: the lists here do not tell all that changed."
 
-
-@strawberry.type(description="What changed since a cursor, with present values.")
-class Changes:
+@strawberry.type
+class _Event:
     scope: strawberry.Private[Scope]
-    answer: strawberry.Private[SiteAnswer]
+    answer: strawberry.Private[Answer]
 
-    @described(_CURSOR)
+    @described("Pass it as `after` to go on from here, over any transport, on any server.")
     def cursor(self) -> str:
         return self.answer.cursor
 
-    @described(_RESET)
+    @described("Fetch again what you show: the lists here do not tell all that changed.")
     def reset(self) -> bool:
         return self.answer.reset
+
+
+@strawberry.type(description="What changed since a cursor, with present values.")
+class Changes(_Event):
+    answer: strawberry.Private[SiteAnswer]
 
     @described("Topics whose flags, counts, title or place may have changed.")
     def topics(self) -> list[Topic]:
@@ -45,17 +47,8 @@ class Changes:
 
 
 @strawberry.type(description="What changed in one topic since a cursor, with present values.")
-class TopicChanges:
-    scope: strawberry.Private[Scope]
+class TopicChanges(_Event):
     answer: strawberry.Private[TopicAnswer]
-
-    @described(_CURSOR)
-    def cursor(self) -> str:
-        return self.answer.cursor
-
-    @described(_RESET)
-    def reset(self) -> bool:
-        return self.answer.reset
 
     @described("Null once the viewer can no longer see it. The stream ends.")
     def topic(self) -> Topic | None:

@@ -73,15 +73,3 @@ CLEAR_IN_FORUMS = Sql("""
     DELETE FROM decision WHERE author_id = :author_id AND version <= :version AND EXISTS (
         SELECT 1 FROM post p JOIN topic t ON t.id = p.topic_id
         WHERE p.id = decision.post_id AND t.forum_id IN :forums)""")
-
-
-def _older(table: str) -> Sql:
-    return Sql(f"""
-        DELETE FROM {table} WHERE id IN (
-            SELECT id FROM {table} WHERE created_at <= :through LIMIT :size FOR UPDATE SKIP LOCKED)
-        RETURNING id""")
-
-
-OLD_MENTIONS = _older("mention")
-
-OLD_DECISIONS = _older("decision")

@@ -70,6 +70,8 @@ def delete_oldest(table: str, column: str) -> Sql:
 OLD_CURSORS = delete_oldest("read_cursor", "position")
 OLD_MARKS = delete_oldest("unread_mark", "version")
 OLD_GUEST_READS = delete_oldest("guest_read", "read_at")
+OLD_MENTIONS = delete_oldest("mention", "created_at")
+OLD_DECISIONS = delete_oldest("decision", "created_at")
 OLD_SESSIONS = delete_oldest("session", "used_at")
 
 # Both logs lose their oldest rows first and skip none, so what is left of them has no gap.

@@ -6,6 +6,7 @@ import time
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from typing import Any, Generic, TypeVar
 
 import orjson
@@ -200,7 +201,8 @@ class Hub:
             ):
                 outdated.append(listener)
             elif visitor.counter != counter:
-                listener.question = listener.question._replace(visitor=visitor.at(counter=counter))
+                moved_on = replace(visitor, counter=counter)
+                listener.question = listener.question._replace(visitor=moved_on)
         refreshed = await refresh_all([listener.question.visitor for listener in outdated])
         for listener, found in zip(outdated, refreshed, strict=True):
             if isinstance(found, Unauthenticated):
