@@ -1,9 +1,20 @@
+import asyncio
 import json
 import re
 
 from playwright.async_api import expect
 
-from tests.browser.windows import button, choose, link, open_tab, post, row, submit, visit
+from tests.browser.windows import (
+    button,
+    choose,
+    let_time_pass,
+    link,
+    open_tab,
+    post,
+    row,
+    submit,
+    visit,
+)
 from tests.support.people import PASSWORD
 from tests.support.processes import run_readmark
 
@@ -71,6 +82,35 @@ async def test_an_author_starts_edits_deletes_and_restores(windows, site, forum)
     await expect(other.locator(".prose")).to_have_text(["Second thoughts", "The end"])
     await button(page, "Undo").click()
     await expect(other.locator(".prose")).to_have_text(["Second thoughts", "A slip", "The end"])
+
+
+async def test_a_reply_that_shows_late_takes_the_focus_only_if_nothing_else_has_it(
+    windows, site, forum
+):
+    ada = await site.member("Ada")
+    topic = (await ada.create_topic(forum, "Engines", "Can it think?")).topic
+    page = await windows.open(f"/topics/{topic}", ada)
+    await button(page, "Write a reply…").click()
+    await submit(page, "Post reply", {"Your reply": "Perhaps"})
+    await expect(post(page, "Perhaps")).to_be_focused()
+
+    network_is_free = asyncio.Event()
+
+    async def hold_posts(route):
+        if "query Posts" in route.request.post_data:
+            await network_is_free.wait()
+        await route.continue_()
+
+    await page.route("**/graphql", hold_posts)
+    await button(page, "Write a reply…").click()
+    await submit(page, "Post reply", {"Your reply": "Surely"})
+    await button(page, "Write a reply…").click()
+    await page.keyboard.type("Or ")
+    network_is_free.set()
+    await expect(post(page, "Surely")).to_be_visible()
+    await let_time_pass(page)
+    await page.keyboard.type("not")
+    await expect(page.get_by_label("Your reply")).to_have_value("Or not")
 
 
 async def test_a_guest_registers_with_their_draft_and_every_tab_follows(windows, admin, forum):

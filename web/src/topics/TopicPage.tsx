@@ -52,7 +52,10 @@ function TopicView({ topic, posts, target }: Props) {
       return toast("Your reply is posted, after the posts that you have yet to read.");
     if (page?.pageInfo.hasNextPage) return navigate(paths.post(topic.id, post.id));
     await thread.loadLater();
-    requestAnimationFrame(() => document.getElementById(post.id)?.focus());
+    requestAnimationFrame(() => {
+      // On a slow network the writer may have moved on, to a menu or the next reply.
+      if (document.activeElement === document.body) document.getElementById(post.id)?.focus();
+    });
   }
 
   return (
