@@ -3,7 +3,16 @@ from functools import partial
 import pytest
 from playwright.async_api import expect
 
-from tests.browser.windows import LONG_TEXT, link, open_tab, post, row, until
+from tests.browser.windows import (
+    LONG_TEXT,
+    answers_held,
+    let_time_pass,
+    link,
+    open_tab,
+    post,
+    row,
+    until,
+)
 from tests.support.people import Flags
 
 
@@ -74,3 +83,29 @@ async def test_a_session_that_is_ended_elsewhere_goes_on_as_a_guest(windows, sit
     await expect(link(page, "Messages")).to_be_visible()
     await (await site.log_in("Ada")).mutate("endOtherSessions")
     await expect(link(page, "Log in")).to_be_visible()
+
+
+async def test_an_answer_that_an_event_overtook_does_not_undo_it(windows, admin, forum):
+    device = await windows.device()
+    async with answers_held(device, "query ForumCounts") as is_answered:
+        page = await open_tab(device, "/")
+        await is_answered.wait()
+        await admin.create_topic(forum)
+        await expect(page).to_have_title("(1) Forums · readmark")
+    await expect(row(page, "General").locator(".badge")).to_have_text(["1 new", "Fresh"])
+
+
+async def test_an_answer_that_a_reset_overtook_is_fetched_again(windows, site, admin, forum):
+    guest = await site.guest()
+    await admin.create_topic(forum)
+    device = await windows.device(guest)
+    async with answers_held(device, "query ForumCounts") as is_answered:
+        page = await open_tab(device, "/")
+        await is_answered.wait()
+        await expect(page).to_have_title("(1) Forums · readmark")
+        await guest.mutate(
+            "markAllRead", token=(await guest.viewer("readAllToken"))["readAllToken"]
+        )
+        await expect(page).to_have_title("Forums · readmark")
+    await let_time_pass(page)
+    await expect(row(page, "General").locator(".badge")).to_have_count(0)

@@ -1,6 +1,8 @@
 """Browser windows, and what people do in them."""
 
 import asyncio
+import os
+from contextlib import asynccontextmanager
 
 from playwright.async_api import expect
 
@@ -18,7 +20,21 @@ FLAGS = [
 ]
 DESKTOP = {"width": 1200, "height": 800}
 PHONE = {"width": 375, "height": 720}
+# The longest random delay of an answer or an event, for finding races.
+JITTER_SECONDS = float(os.environ.get("JITTER_SECONDS", "0"))
 LONG_TEXT = "\n\n".join(["A paragraph that takes up room."] * 40)
+_JITTER = """{
+  const pause = () => new Promise((done) => setTimeout(done, Math.random() ** 2 * %d));
+  const ask = fetch;
+  fetch = (...request) => ask(...request).finally(pause);
+  const { set } = Object.getOwnPropertyDescriptor(WebSocket.prototype, "onmessage");
+  Object.defineProperty(WebSocket.prototype, "onmessage", {
+    set(listener) {
+      let turn = Promise.resolve();
+      set.call(this, (event) => (turn = turn.then(pause).then(() => listener?.(event))));
+    },
+  });
+}"""
 
 
 class Windows:
@@ -33,6 +49,8 @@ class Windows:
         device.set_default_timeout(PATIENCE_MS)
         device.on("weberror", lambda thrown: self.problems.append(thrown.error))
         device.on("console", self._note_violation)
+        if JITTER_SECONDS:
+            await device.add_init_script(_JITTER % (1000 * JITTER_SECONDS))
         if person:
             cookie = {"name": COOKIE, "value": person.token, "url": self._url, "httpOnly": True}
             await device.add_cookies([cookie])
@@ -89,6 +107,27 @@ async def submit(page, name, fields):
     await button(place, name).click()
     if is_dialog:
         await expect(dialog).to_have_count(0)
+
+
+@asynccontextmanager
+async def answers_held(place, word):
+    """Requests with this word reach the server at once, and their answers come after the block.
+
+    It gives an event that is set when the server has answered the first.
+    """
+    is_answered, is_over = asyncio.Event(), asyncio.Event()
+
+    async def hold(route):
+        if is_over.is_set() or word not in (route.request.post_data or ""):
+            return await route.fallback()
+        response = await route.fetch()
+        is_answered.set()
+        await is_over.wait()
+        return await route.fulfill(response=response)
+
+    await place.route("**/graphql", hold)
+    yield is_answered
+    is_over.set()
 
 
 async def let_time_pass(page):

@@ -9,6 +9,7 @@ import {
 } from "urql";
 import { pipe, tap } from "wonka";
 import { codeOf } from "./errors";
+import { LateAnswers } from "./lateAnswers";
 import type { Streams } from "./streams";
 import { ENDPOINT, type StreamRequest } from "./transports";
 
@@ -35,6 +36,7 @@ const trackQueries =
 
 export function createClient(streams: Streams, onCredentialEnded: () => void) {
   const active = new Map<number, Operation>();
+  const lateAnswers = new LateAnswers();
   const client = new Client({
     url: ENDPOINT,
     preferGetMethod: false,
@@ -49,6 +51,7 @@ export function createClient(streams: Streams, onCredentialEnded: () => void) {
       }),
       trackQueries(active),
       normalisedCache(),
+      lateAnswers.exchange,
       subscriptionExchange({
         forwardSubscription: ({ query, variables }) => ({
           subscribe: (sink) => ({
@@ -63,7 +66,8 @@ export function createClient(streams: Streams, onCredentialEnded: () => void) {
   const refetchAll = () => {
     for (const query of [...active.values()]) {
       const context = { ...query.context, requestPolicy: "network-only" } as const;
-      client.reexecuteOperation(client.createRequestOperation("query", query, context));
+      const again = client.createRequestOperation("query", query, context);
+      lateAnswers.afterAnswer(query.key, () => client.reexecuteOperation(again));
     }
   };
   return { client, refetchAll };
