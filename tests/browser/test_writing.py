@@ -1,10 +1,10 @@
-import asyncio
 import json
 import re
 
 from playwright.async_api import expect
 
 from tests.browser.windows import (
+    answers_held,
     button,
     choose,
     let_time_pass,
@@ -94,19 +94,11 @@ async def test_a_reply_that_shows_late_takes_the_focus_only_if_nothing_else_has_
     await submit(page, "Post reply", {"Your reply": "Perhaps"})
     await expect(post(page, "Perhaps")).to_be_focused()
 
-    network_is_free = asyncio.Event()
-
-    async def hold_posts(route):
-        if "query Posts" in route.request.post_data:
-            await network_is_free.wait()
-        await route.continue_()
-
-    await page.route("**/graphql", hold_posts)
-    await button(page, "Write a reply…").click()
-    await submit(page, "Post reply", {"Your reply": "Surely"})
-    await button(page, "Write a reply…").click()
-    await page.keyboard.type("Or ")
-    network_is_free.set()
+    async with answers_held(page, "query Posts"):
+        await button(page, "Write a reply…").click()
+        await submit(page, "Post reply", {"Your reply": "Surely"})
+        await button(page, "Write a reply…").click()
+        await page.keyboard.type("Or ")
     await expect(post(page, "Surely")).to_be_visible()
     await let_time_pass(page)
     await page.keyboard.type("not")
@@ -132,6 +124,19 @@ async def test_a_guest_registers_with_their_draft_and_every_tab_follows(windows,
     await submit(page, "Log in", {"Name": "Ada", "Password": PASSWORD})
     await expect(page.get_by_label("Your reply")).to_have_value("Half a thought")
     await expect(button(other, "Account of Ada")).to_be_visible()
+
+
+async def test_a_draft_that_another_tab_has_just_taken_over_is_not_doubled(windows, site, forum):
+    ada = await site.member("Ada")
+    page = await windows.open(f"/forums/{forum}/new-topic", ada)
+    await page.get_by_label("Text", exact=True).fill("Half a thought")
+    # What a tab sees between the other's two writes.
+    await page.evaluate(
+        "id => localStorage['readmark:drafts:guest'] = localStorage[`readmark:drafts:${id}`]",
+        ada.id,
+    )
+    await page.reload()
+    await expect(page.get_by_label("Text", exact=True)).to_have_value("Half a thought")
 
 
 async def test_a_member_resets_their_password_and_manages_their_account(windows, site, environment):

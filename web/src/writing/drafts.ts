@@ -14,8 +14,11 @@ const randomKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 export function adoptGuestDrafts(memberId: string) {
   const [guests, own] = [load<Drafts>(GUEST), load<Drafts>(`drafts:${memberId}`) ?? {}];
   for (const [place, draft] of Object.entries(guests ?? {})) {
-    const body = [own[place]?.body, draft!.body].filter(Boolean).join("\n\n");
-    own[place] = { ...draft!, body };
+    const earlier = own[place];
+    // Every tab does this at the same moment.
+    if (earlier?.clientKey === draft!.clientKey) continue;
+    const body = [earlier?.body, draft!.body].filter(Boolean).join("\n\n");
+    own[place] = { ...draft!, title: draft!.title || (earlier?.title ?? ""), body };
   }
   if (guests) save(`drafts:${memberId}`, own);
   save(GUEST, undefined);
