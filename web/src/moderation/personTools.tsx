@@ -187,9 +187,11 @@ function RightsDialog({ author: { id: authorId, name, standing } }: Props) {
   async function save({ all, isOn }: Values) {
     const [wanted, isAdmin] = [all("group"), isOn("isAdmin")];
     if (isAdmin !== wasAdmin) await mutate(SetAdmin, { input: { authorId, isAdmin } });
+    // An admin counts as staff without being in that group.
+    const kept = wasAdmin && !isAdmin ? had.filter((group) => group !== "staff") : had;
     for (const group of new Set([...had, ...wanted])) {
-      if (!had.includes(group)) await mutate(Join, { input: { authorId, group } });
       if (!wanted.includes(group)) await mutate(Quit, { input: { authorId, group } });
+      else if (!kept.includes(group)) await mutate(Join, { input: { authorId, group } });
     }
     refetchAll();
   }
