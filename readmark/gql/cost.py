@@ -25,6 +25,7 @@ from graphql import (
 
 from readmark.core import limits
 from readmark.core.errors import TooComplex
+from readmark.gql.pages import check_size
 
 # A field costs 1. One that takes arguments is resolved object by object, and may run a statement.
 COST_WITH_ARGUMENTS = 30
@@ -55,8 +56,8 @@ LENGTHS = {
     "__Type.enumValues": 2,
 }
 
-# What a page's `first` and `last` say: numbers, and names of variables.
-_Page = tuple[int | str, ...]
+# A page's `first` and `last`, each with what it says: a number, or the name of a variable.
+_Page = tuple[tuple[str, int | str], ...]
 
 
 class Cost:
@@ -64,7 +65,8 @@ class Cost:
 
     def __init__(self, terms: Counter[tuple[_Page, ...]], defaults: dict[str, int]) -> None:
         self._terms, self._defaults = terms, defaults
-        names = {n for pages in terms for page in pages for n in page if isinstance(n, str)}
+        self._sizes = [size for pages in terms if pages for size in pages[-1]]
+        names = {given for _, given in self._sizes if isinstance(given, str)}
         self._always_fits = self.given(dict.fromkeys(names, limits.PAGE_SIZE)) <= limits.QUERY_COST
 
     def given(self, variables: Mapping[str, Any]) -> int:
@@ -81,9 +83,18 @@ class Cost:
                 "Ask for smaller pages, or nest fewer lists."
             )
 
+    def check_page_sizes(self, variables: Mapping[str, Any]) -> None:
+        values = {**self._defaults, **variables}
+        for argument, given in self._sizes:
+            check_size(argument, _value(given, values))
+
+
+def _value(given: int | str, variables: Mapping[str, Any]) -> object:
+    return variables.get(given) if isinstance(given, str) else given
+
 
 def _size(page: _Page, variables: Mapping[str, Any]) -> int:
-    given = [variables.get(size) if isinstance(size, str) else size for size in page]
+    given = [_value(size, variables) for _, size in page]
     # 100.0 is a valid Int.
     sizes = [size for size in given if isinstance(size, int | float)]
     if not sizes:
@@ -196,12 +207,12 @@ class Measure:
 
 
 def _page_of(node: FieldNode) -> _Page:
-    given = [a.value for a in node.arguments or () if a.name.value in ("first", "last")]
+    given = [(a.name.value, a.value) for a in node.arguments or ()]
     return tuple(
-        value.name.value if isinstance(value, VariableNode) else _number(value)
-        for value in given[:2]
-        if isinstance(value, VariableNode | IntValueNode)
-    )
+        (name, value.name.value if isinstance(value, VariableNode) else _number(value))
+        for name, value in given
+        if name in ("first", "last") and isinstance(value, VariableNode | IntValueNode)
+    )[:2]
 
 
 def _number(node: IntValueNode) -> int:

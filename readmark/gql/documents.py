@@ -12,6 +12,7 @@ from graphql import (
     GraphQLError,
     GraphQLSchema,
     OperationDefinitionNode,
+    OperationType,
     Source,
     SourceLocation,
     parse,
@@ -75,6 +76,9 @@ class Documents:
         if variables:
             _count_values(variables)
         cost.check(variables or {})
+        if operation.operation is OperationType.MUTATION:
+            # The payload's own check would come after the mutation is stored.
+            cost.check_page_sizes(variables or {})
         return checked.document, operation
 
     def _check(self, text: str) -> _Checked:

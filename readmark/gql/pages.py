@@ -65,6 +65,11 @@ class Connection(Generic[N]):
         )
 
 
+def check_size(argument: str, size: object) -> None:
+    if isinstance(size, int | float) and not 0 <= size <= limits.PAGE_SIZE:
+        raise BadInput(argument, f"Give {argument} a value from 0 to {limits.PAGE_SIZE}.")
+
+
 def window(
     key_length: int,
     first: int | None,
@@ -75,8 +80,7 @@ def window(
     if first is not None and last is not None:
         raise BadInput("last", "Give first or last, not both.")
     name, size = ("first", first) if last is None else ("last", last)
-    if size is not None and not 0 <= size <= limits.PAGE_SIZE:
-        raise BadInput(name, f"Give {name} a value from 0 to {limits.PAGE_SIZE}.")
+    check_size(name, size)
     return Window(
         size=limits.DEFAULT_PAGE_SIZE if size is None else size,
         after=parse_page_cursor("after", after, key_length),

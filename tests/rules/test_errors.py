@@ -39,6 +39,23 @@ async def test_bad_input_names_its_field_and_stores_nothing(site, admin, forum, 
     assert await all_rows(site) == before
 
 
+async def test_a_page_size_that_is_wrong_in_a_payload_stores_nothing(site, admin, forum):
+    topic, before = (await admin.create_topic(forum)).topic, await all_rows(site)
+    reply = """mutation($topic: ID!, $size: Int = -1) {
+        createPost(input: {topicId: $topic, body: "Hello"}) {
+            post { topic { posts(%s) { nodes { id } } } } viewer { newTopics(first: $size) {
+                nodes { id } } } } }"""
+    for field, page, size in (
+        ("first", "first: 101", {"size": 1}),
+        ("last", "last: $size", {"size": 101}),
+        ("last", "last: $size", {}),
+    ):
+        failed = await failure(admin.query(reply % page, topic=topic, **size))
+        assert (failed.code, failed.field) == ("BAD_INPUT", field)
+    assert await all_rows(site) == before
+    assert await admin.query(reply % "first: 100", topic=topic, size=0)
+
+
 async def test_a_wrong_password_reads_like_an_unknown_name(member, guest):
     wrong = await failure(guest.log_in("Ann", "not the password"))
     unknown = await failure(guest.log_in("Nobody", PASSWORD))
