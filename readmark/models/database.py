@@ -53,7 +53,7 @@ class Sql:
     - `GREATEST` and `LEAST`, which must not be given NULL; `json_agg`, which returns text.
     - `FOR UPDATE`, which SQLite, with its one writer, does not need.
 
-    Where that is not enough, `sqlite` gives SQLite's own spelling.
+    Where that is not enough, `sqlite` gives SQLite's own spelling. An empty one is not run.
     """
 
     def __init__(self, text: str, *, sqlite: str | None = None) -> None:
@@ -70,7 +70,8 @@ class Sql:
         ]
 
     async def rows(self, **parameters: Any) -> Sequence[Row]:
-        return await engine().fetch(*self.bind(parameters))
+        text, values = self.bind(parameters)
+        return await engine().fetch(text, values) if text else []
 
     async def row(self, **parameters: Any) -> Row | None:
         rows = await self.rows(**parameters)

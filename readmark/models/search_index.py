@@ -8,7 +8,6 @@ from readmark.models.database import Sql
 
 WORDS = "array_to_tsvector(string_to_array(words, ' '))"
 
-_NOTHING = "SELECT 1"
 _ADD = "INSERT INTO search_index (rowid, words) VALUES (new.id, new.words);"
 _REMOVE = """INSERT INTO search_index (search_index, rowid, words)
     VALUES ('delete', old.id, old.words);"""
@@ -24,7 +23,7 @@ _STATEMENTS = [
     ),
     *(
         Sql(
-            _NOTHING,
+            "",
             sqlite=f"""CREATE TRIGGER IF NOT EXISTS search_entry_{event.lower()}
                 AFTER {event} ON search_entry BEGIN {steps} END""",
         )

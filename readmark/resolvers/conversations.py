@@ -111,12 +111,13 @@ async def leave_conversation(info: Info, input: ConversationInput) -> ViewerPayl
 
 @mutation("Reports that messages have reached this device. It may take 5 seconds to show.")
 async def mark_delivered(info: Info, input: MarkDeliveredInput) -> MarkPayload:
-    marked = await marking.mark_delivered(await info.context.visitor(), input.tokens)
+    scope = await info.context.scope()
+    counted = await marking.mark_delivered(scope.visitor, input.tokens)
     return MarkPayload(
-        scope=info.context.adopt(marked.visitor),
-        rejected_tokens=marked.rejected,
+        scope=scope,
+        rejected_tokens=[text for text in input.tokens if text not in counted],
         forum_of_topic={},
-        conversation_ids=marked.conversation_ids,
+        conversation_ids=tuple(sorted(set(counted.values()))),
     )
 
 

@@ -11,7 +11,6 @@ from readmark.gql.inputs import PostInput
 from readmark.gql.types.payloads import MarkPayload, TopicPayload, ViewerPayload
 from readmark.models.tables.reading import Target
 from readmark.services import ignores, reading
-from readmark.services.conversations import marking
 
 _TARGETS = {"Author": Target.AUTHOR, "Topic": Target.TOPIC, "Forum": Target.FORUM}
 
@@ -39,15 +38,13 @@ class IgnoreInput:
 
 @mutation("Reports the last post or message that was shown. It only ever moves forward.")
 async def mark_read(info: Info, input: MarkReadInput) -> MarkPayload:
-    visitor = await info.context.visitor()
-    read_at = marking.check_read_time(clock.from_datetime(input.read_at) if input.read_at else None)
-    posts = await reading.mark_read(visitor, input.tokens)
-    messages = await marking.mark_read(posts.visitor, posts.rejected, read_at)
+    read_at = clock.from_datetime(input.read_at) if input.read_at else None
+    marked = await reading.mark_read(await info.context.visitor(), input.tokens, read_at)
     return MarkPayload(
-        scope=info.context.adopt(messages.visitor),
-        rejected_tokens=messages.rejected,
-        forum_of_topic=posts.forum_of_topic,
-        conversation_ids=messages.conversation_ids,
+        scope=info.context.adopt(marked.visitor),
+        rejected_tokens=marked.rejected,
+        forum_of_topic=marked.forum_of_topic,
+        conversation_ids=marked.conversation_ids,
     )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from readmark.core import clock, limits
+from readmark.core import clock
 from readmark.core.errors import BadInput, NotFound
 from readmark.models.sql import markers as sql
 from readmark.models.sql.pages import LOWEST
@@ -11,9 +11,10 @@ from readmark.models.sql.posts import PostRow
 from readmark.models.tables.changes import OwnEvent
 from readmark.models.tables.reading import GuestRead, UnreadMark
 from readmark.services import content, notifications
+from readmark.services.conversations import marking
 from readmark.services.flags import sql_parameters
 from readmark.services.visitor import Visitor
-from readmark.services.writing import write
+from readmark.services.writing import Write, write
 
 
 class _Token(NamedTuple):
@@ -23,11 +24,30 @@ class _Token(NamedTuple):
     marker_version: int
 
 
+class _ReadState(NamedTuple):
+    topic_id: int
+    forum_id: int
+    revision: int
+    threshold: int
+    # The marker's version at the topic's last markUnread, or 0.
+    marked_at: int
+    # Whether the visitor has a moderator's decision to see, in any topic.
+    has_decisions: bool
+
+    def accepts(self, visitor: Visitor, token: _Token) -> bool:
+        return (
+            self.forum_id in visitor.access.readable
+            and token.topic_revision == self.revision
+            and token.marker_version >= self.marked_at
+        )
+
+
 class Marked(NamedTuple):
     visitor: Visitor
     rejected: list[str]
-    # The topics of the tokens that counted, each with its forum.
+    # Where tokens counted: topics, each with its forum, and conversations.
     forum_of_topic: dict[int, int]
+    conversation_ids: tuple[int, ...]
 
 
 def read_token(visitor: Visitor, post: PostRow) -> str:
@@ -41,66 +61,65 @@ def read_all_token(visitor: Visitor, counter: int) -> str:
     return visitor.runtime.signer.sign("read all", visitor.marker_id, counter, visitor.version)
 
 
-def check_token_count(tokens: Sequence[str]) -> None:
-    if len(tokens) > limits.TOKENS_PER_CALL:
-        raise BadInput("tokens", f"Send at most {limits.TOKENS_PER_CALL} tokens in one call.")
-
-
-async def mark_read(visitor: Visitor, texts: Sequence[str]) -> Marked:
-    check_token_count(texts)
+async def mark_read(visitor: Visitor, texts: Sequence[str], read_at: int | None) -> Marked:
+    """Takes tokens of posts and of messages, and stores all of them or none."""
+    read_at = marking.check_read_time(read_at)
+    marking.check_token_count(texts)
     verify = visitor.runtime.signer.verify
-    tokens = {
+    of_posts = {
         text: _Token(*values)
         for text in texts
         if visitor.is_tracked and (values := verify("read", visitor.marker_id, text))
     }
-    if not tokens:
-        return Marked(visitor, list(texts), {})
-    marker_id = visitor.marker_id
-    async with write(visitor.runtime) as work:
-        floor = await work.lock_marker(visitor)
-        rows = await sql.READ_STATE.rows(
-            **sql_parameters([visitor]), topic_ids=list({t.topic_id for t in tokens.values()})
+    of_messages = marking.verified(visitor, [text for text in texts if text not in of_posts])
+    posts: dict[str, _ReadState] = {}
+    messages: dict[str, int] = {}
+    if of_posts or of_messages:
+        async with write(visitor.runtime) as work:
+            # First, because conversations are locked before markers.
+            if of_messages:
+                visitor, messages = await marking.store_reads(work, visitor, of_messages, read_at)
+            if of_posts:
+                visitor, posts = await _store_reads(work, visitor, of_posts)
+    return Marked(
+        visitor,
+        [text for text in texts if text not in posts and text not in messages],
+        {state.topic_id: state.forum_id for state in sorted(posts.values())},
+        tuple(sorted(set(messages.values()))),
+    )
+
+
+async def _store_reads(
+    work: Write, visitor: Visitor, tokens: dict[str, _Token]
+) -> tuple[Visitor, dict[str, _ReadState]]:
+    """Returns the visitor as they are now, and the tokens that counted."""
+    marker_id, floor = visitor.marker_id, await work.lock_marker(visitor)
+    rows = await sql.READ_STATE.rows(
+        **sql_parameters([visitor]), topic_ids=list({t.topic_id for t in tokens.values()})
+    )
+    states = {row[0]: _ReadState._make(row) for row in rows}
+    counted = {
+        text: state
+        for text, token in tokens.items()
+        if (state := states.get(token.topic_id)) and state.accepts(visitor, token)
+    }
+    reads = sorted(tokens[text] for text in counted)
+    furthest = {token.topic_id: token.position for token in reads}
+    moved = {t: position for t, position in furthest.items() if position > states[t].threshold}
+    if furthest and visitor.member_id is None:
+        await sql.REPORT_GUEST_READS.run(
+            marker_id=marker_id, reads=list(furthest.items()), now=clock.now()
         )
-        states = {row[0]: _ReadState._make(row) for row in rows}
-        counted = {
-            text: token
-            for text, token in tokens.items()
-            if (state := states.get(token.topic_id)) and state.accepts(visitor, token)
-        }
-        furthest = {token.topic_id: token.position for token in sorted(counted.values())}
-        moved = {t: position for t, position in furthest.items() if position > states[t].threshold}
-        if furthest and visitor.member_id is None:
-            await sql.REPORT_GUEST_READS.run(
-                marker_id=marker_id, reads=list(furthest.items()), now=clock.now()
-            )
-        if moved:
-            await sql.ADVANCE.run(marker_id=marker_id, floor=floor, reads=list(moved.items()))
-            marked = [(t, p, at) for t, p in moved.items() if (at := states[t].marked_at)]
-            if marked:
-                await sql.ADVANCE_MARKS.run(marker_id=marker_id, reads=marked)
-            visitor = await work.record_own(visitor, OwnEvent.TOPICS, moved)
-        reads = [(t.topic_id, t.position, t.marker_version) for t in counted.values()]
-        if await notifications.clear_read(visitor, reads) and not moved:
+    if moved:
+        await sql.ADVANCE.run(marker_id=marker_id, floor=floor, reads=list(moved.items()))
+        if marked := [(t, p, at) for t, p in moved.items() if (at := states[t].marked_at)]:
+            await sql.ADVANCE_MARKS.run(marker_id=marker_id, reads=marked)
+        visitor = await work.record_own(visitor, OwnEvent.TOPICS, moved)
+    if any(state.has_decisions for state in counted.values()):
+        seen = [(token.topic_id, token.position, token.marker_version) for token in reads]
+        if await notifications.clear_read(visitor, seen) and not moved:
             visitor = await work.record_own(visitor, OwnEvent.VIEWER)
-    rejected = [text for text in texts if text not in counted]
-    return Marked(visitor, rejected, {topic: states[topic].forum_id for topic in furthest})
-
-
-class _ReadState(NamedTuple):
-    topic_id: int
-    forum_id: int
-    revision: int
-    threshold: int
-    # The marker's version at the topic's last markUnread, or 0.
-    marked_at: int
-
-    def accepts(self, visitor: Visitor, token: _Token) -> bool:
-        return (
-            self.forum_id in visitor.access.readable
-            and token.topic_revision == self.revision
-            and token.marker_version >= self.marked_at
-        )
+    return visitor, counted
 
 
 async def mark_all_read(visitor: Visitor, token: str, forum_id: int | None) -> None:

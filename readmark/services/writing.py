@@ -63,8 +63,9 @@ class Write:
         listed = list(marker_ids)
         if len(listed) > 1:
             await markers.LOCK.run(ids=listed)
-        rows = await changes.RAISE_VERSIONS.rows(ids=listed, now=clock.now())
-        await changes.LOG_OWN.run(ids=listed, kind=kind, touched=orjson.dumps(list(ids)).decode())
+        change = {"ids": listed, "kind": kind, "touched": orjson.dumps(list(ids)).decode()}
+        rows = await changes.RAISE_VERSIONS.rows(**change, now=clock.now())
+        await changes.LOG_OWN.run(**change)
         self.touched_markers.update(listed)
         return {marker_id: version for marker_id, version in rows}  # noqa: C416
 

@@ -89,6 +89,27 @@ async def test_a_queued_delivery_keeps_its_time_when_a_read_overtakes_it(site, a
     assert delivered_at < between < read_at
 
 
+@pytest.mark.parametrize("table", ["read_cursor", "read_range"])
+async def test_a_read_of_a_post_and_a_message_is_stored_whole_or_not_at_all(forum, ann, bob, table):
+    await allow(bob)
+    sent, post = await start(ann, bob), await ann.create_topic(forum)
+    tokens = [await token(bob, sent), (await bob.node("Post", post.id, "readToken"))["readToken"]]
+
+    async def rename(old, new):
+        async with transaction():
+            await Sql(f"ALTER TABLE {old} RENAME TO {new}").run()
+
+    async def unread_counts():
+        return [*(await bob.viewer("newTopicCount unreadMessageCount")).values()]
+
+    await rename(table, "out_of_reach")
+    await failure(mark(bob, "markRead", *tokens))
+    await rename("out_of_reach", table)
+    assert await unread_counts() == [1, 1]
+    assert await mark(bob, "markRead", "forged", *tokens) == ["forged"]
+    assert await unread_counts() == [0, 0]
+
+
 async def test_a_read_time_in_the_future_is_refused_with_the_servers_time(forum, ann, bob):
     await allow(bob)
     sent, post = await start(ann, bob), await ann.create_topic(forum)

@@ -17,15 +17,21 @@ LOG_SITE = Sql(f"""
     SELECT CAST(:previous AS BIGINT), CAST(:counter AS BIGINT), {_FIELDS}
     FROM ROWS(:changes AS {_FIELDS}) given""")
 
-RAISE_VERSIONS = Sql("""
+_RAISE = """
     UPDATE marker SET previous_version = version, version = GREATEST(version + 1, :now),
         compact_at = LEAST(COALESCE(compact_at, :now), :now)
-    WHERE id IN :ids RETURNING id, version""")
-
-LOG_OWN = Sql("""
+    WHERE id IN :ids RETURNING id, version"""
+_LOG_OWN = """
     INSERT INTO marker_change (marker_id, previous, version, kind, ids)
-    SELECT id, previous_version, version, CAST(:kind AS SMALLINT), CAST(:touched AS TEXT)
-    FROM marker WHERE id IN :ids""")
+    SELECT id, previous_version, version, CAST(:kind AS SMALLINT), CAST(:touched AS TEXT)"""
+
+# Run both. Every read comes through here, so PostgreSQL does it in one round trip.
+RAISE_VERSIONS = Sql(
+    f"""WITH raised AS ({_RAISE}, previous_version), logged AS ({_LOG_OWN} FROM raised)
+        SELECT id, version FROM raised""",
+    sqlite=_RAISE,
+)
+LOG_OWN = Sql("", sqlite=f"{_LOG_OWN} FROM marker WHERE id IN :ids")
 
 # A row of this kind says that the log still holds all that came after one of the `:cursors`.
 KNOWN = 0

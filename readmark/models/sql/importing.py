@@ -32,4 +32,4 @@ NEXT_POSITIONS = Sql("""
     FROM ROWS(:ranges AS low, high) r""")
 
 # PostgreSQL keeps a plan that it made for small tables until they are analysed again.
-ANALYSE = Sql("ANALYZE (SKIP_LOCKED) post, topic, author", sqlite="SELECT 1")
+ANALYSE = Sql("ANALYZE (SKIP_LOCKED) post, topic, author", sqlite="")

@@ -16,7 +16,8 @@ CREATE = Sql("""
 READ_STATE = with_visitors(f"""
     SELECT t.id, t.forum_id, t.revision, {threshold("t.id")}, COALESCE((
         SELECT max(u.version) FROM unread_mark u
-        WHERE u.marker_id = who.marker_id AND u.topic_id = t.id AND u.version > :horizon), 0)
+        WHERE u.marker_id = who.marker_id AND u.topic_id = t.id AND u.version > :horizon), 0),
+        (SELECT 1 FROM decision WHERE author_id = who.author_id LIMIT 1) IS NOT NULL
     FROM who CROSS JOIN topic t WHERE t.id IN :topic_ids AND t.state = {State.VISIBLE}""")
 
 _ONLY_FORWARD = """

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from readmark.core import clock
+from readmark.core import clock, limits
 from readmark.core.errors import BadInput
 from readmark.live.deliveries import Delivery
 from readmark.models.sql import conversations
@@ -13,19 +13,16 @@ from readmark.models.tables.changes import OwnEvent
 from readmark.services.conversations import privacy
 from readmark.services.conversations.members import changes_to
 from readmark.services.conversations.privacy import Read
-from readmark.services.reading import check_token_count
 from readmark.services.runtime import Runtime
 from readmark.services.visitor import Visitor
-from readmark.services.writing import write
+from readmark.services.writing import Write, write
 
 _CLOCK_TOLERANCE_SECONDS = 30
 
-
-class Marked(NamedTuple):
-    visitor: Visitor
-    rejected: list[str]
-    # Those of the tokens that counted.
-    conversation_ids: tuple[int, ...] = ()
+# By their text: each token's conversation and position.
+Tokens = dict[str, tuple[int, ...]]
+# The tokens that counted, each with its conversation.
+Counted = dict[str, int]
 
 
 class _Reach(NamedTuple):
@@ -58,39 +55,49 @@ def check_read_time(claimed: int | None) -> int:
     return now if claimed is None else min(claimed, now)
 
 
-async def mark_read(visitor: Visitor, texts: Sequence[str], read_at: int) -> Marked:
-    tokens = _verified(visitor, texts)
-    if not tokens:
-        return Marked(visitor, list(texts))
-    async with write(visitor.runtime) as work:
-        await conversations.LOCK.run(ids=[token[0] for token in tokens.values()])
-        # This lock also keeps allowReadReceipts as it is until the commit.
-        await work.lock_marker(visitor)
-        furthest, rejected = await _sort_out(visitor, texts, tokens)
-        if moved := [reach for reach in furthest.values() if reach.position > reach.read_through]:
-            await sql.ADVANCE.run(reads=[(reach.participant_id, reach.position) for reach in moved])
-            shown_in = await _store_receipts(moved, read_at)
-            visitor = await work.record_own(
-                visitor, OwnEvent.CONVERSATIONS, [reach.conversation_id for reach in moved]
-            )
-            if shown_in:
-                await work.announce(*changes_to(shown_in))
-    return Marked(visitor, rejected, tuple(furthest))
+def check_token_count(texts: Sequence[str]) -> None:
+    if len(texts) > limits.TOKENS_PER_CALL:
+        raise BadInput("tokens", f"Send at most {limits.TOKENS_PER_CALL} tokens in one call.")
 
 
-async def mark_delivered(visitor: Visitor, texts: Sequence[str]) -> Marked:
+def verified(visitor: Visitor, texts: Iterable[str]) -> Tokens:
+    if visitor.member_id is None:
+        return {}
+    verify = visitor.runtime.signer.verify
+    return {text: token for text in texts if (token := verify("message", visitor.marker_id, text))}
+
+
+async def store_reads(
+    work: Write, visitor: Visitor, tokens: Tokens, read_at: int
+) -> tuple[Visitor, Counted]:
+    await conversations.LOCK.run(ids=[token[0] for token in tokens.values()])
+    # This lock also keeps allowReadReceipts as it is until the commit.
+    await work.lock_marker(visitor)
+    furthest, counted = await _sort_out(visitor, tokens)
+    if moved := [reach for reach in furthest if reach.position > reach.read_through]:
+        await sql.ADVANCE.run(reads=[(reach.participant_id, reach.position) for reach in moved])
+        shown_in = await _store_receipts(moved, read_at)
+        visitor = await work.record_own(
+            visitor, OwnEvent.CONVERSATIONS, [reach.conversation_id for reach in moved]
+        )
+        if shown_in:
+            await work.announce(*changes_to(shown_in))
+    return visitor, counted
+
+
+async def mark_delivered(visitor: Visitor, texts: Sequence[str]) -> Counted:
     check_token_count(texts)
-    tokens, now = _verified(visitor, texts), clock.now()
+    tokens, now = verified(visitor, texts), clock.now()
     if not tokens:
-        return Marked(visitor, list(texts))
-    furthest, rejected = await _sort_out(visitor, texts, tokens)
+        return {}
+    furthest, counted = await _sort_out(visitor, tokens)
     deliveries = [
         Delivery(reach.conversation_id, reach.participant_id, reach.position, now)
-        for reach in furthest.values()
+        for reach in furthest
     ]
     if deliveries and not await visitor.runtime.deliveries.offer(deliveries):
         await store_deliveries(visitor.runtime, deliveries)
-    return Marked(visitor, rejected, tuple(furthest))
+    return counted
 
 
 async def store_deliveries(runtime: Runtime, deliveries: Collection[Delivery]) -> None:
@@ -101,22 +108,14 @@ async def store_deliveries(runtime: Runtime, deliveries: Collection[Delivery]) -
             await work.announce(*changes_to(changed))
 
 
-def _verified(visitor: Visitor, texts: Iterable[str]) -> dict[str, tuple[int, ...]]:
-    if visitor.member_id is None:
-        return {}
-    verify = visitor.runtime.signer.verify
-    return {text: token for text in texts if (token := verify("message", visitor.marker_id, text))}
-
-
-async def _sort_out(
-    visitor: Visitor, texts: Sequence[str], tokens: dict[str, tuple[int, ...]]
-) -> tuple[dict[int, _Reach], list[str]]:
-    """The furthest token that counts in each conversation, and the texts that do not count."""
+async def _sort_out(visitor: Visitor, tokens: Tokens) -> tuple[list[_Reach], Counted]:
+    """The furthest token that counts in each conversation, and all that count."""
     rows = await sql.WITHIN_REACH.rows(member_id=visitor.member_id, tokens=list(tokens.values()))
     reaches = sorted(map(_Reach._make, rows))
-    counted = {(reach.conversation_id, reach.position) for reach in reaches}
-    rejected = [text for text in texts if tokens.get(text) not in counted]
-    return {reach.conversation_id: reach for reach in reaches}, rejected
+    within = {(reach.conversation_id, reach.position) for reach in reaches}
+    furthest = {reach.conversation_id: reach for reach in reaches}
+    counted = {text: token[0] for text, token in tokens.items() if token in within}
+    return list(furthest.values()), counted
 
 
 async def _store_receipts(moved: Iterable[_Reach], read_at: int) -> list[int]:
