@@ -1,4 +1,5 @@
 import asyncio
+import ssl
 
 import pytest
 from aiosmtpd.smtp import AuthResult
@@ -9,6 +10,7 @@ from readmark.services import links, mail
 from tests.support.local import settings_from
 from tests.support.mail import PUBLIC_URL, Mailbox, token_in
 from tests.support.people import PASSWORD, Failed, failure
+from tests.support.programs import make_certificate
 
 ADDRESS = "Ada@example.org"
 NEW = "an entirely new one"
@@ -28,6 +30,13 @@ async def unconfirmed(site):
 async def ada(unconfirmed, mailbox):
     await unconfirmed.mutate("confirmEmail", token=await mailbox.token())
     return unconfirmed
+
+
+@pytest.fixture
+def another_machine(monkeypatch):
+    """The test's own mail server counts as a remote one, and gets one try."""
+    monkeypatch.setattr(mail, "_LOOPBACK", ())
+    monkeypatch.setattr(mail, "PAUSES", (0,))
 
 
 async def ask(site, address=ADDRESS):
@@ -231,9 +240,36 @@ async def test_the_user_and_password_of_the_url_log_in_to_the_mail_server():
     assert guarded.recipients == [ADDRESS]
 
 
-def test_a_password_goes_to_another_machine_only_over_tls():
-    assert mail._server("smtp://me:secret@mail.example.org")["start_tls"] is True
-    assert mail._server("smtps://me:secret@mail.example.org")["use_tls"] is True
+@pytest.mark.parametrize("is_trusted", [True, False])
+@pytest.mark.parametrize(("scheme", "option"), [("smtps", "ssl_context"), ("smtp", "tls_context")])
+async def test_mail_goes_over_tls_and_only_to_a_trusted_certificate(
+    scheme, option, is_trusted, tmp_path, monkeypatch, another_machine
+):
+    make_certificate(tmp_path)
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    context.load_cert_chain(tmp_path / "certificate.pem", tmp_path / "key.pem")
+    if is_trusted:
+        monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "certificate.pem"))
+    with Mailbox(**{option: context}) as secure:
+        url = f"{scheme}://127.0.0.1:{secure.port}"
+        settings = settings_from(secure.settings | {"READMARK_SMTP_URL": url})
+        await mail.send(settings, ADDRESS, "Hello", "Text")
+    assert secure.recipients == [ADDRESS] * is_trusted
+
+
+@pytest.mark.filterwarnings("ignore:Session.login_data", "ignore:Requiring AUTH")
+async def test_a_password_goes_to_another_machine_only_over_tls(another_machine):
+    logins = []
+
+    def note(_server, _session, _envelope, _mechanism, given):
+        logins.append(given)
+        return AuthResult(success=True)
+
+    with Mailbox(authenticator=note, auth_require_tls=False) as plain:
+        url = f"smtp://me:secret@127.0.0.1:{plain.port}"
+        settings = settings_from(plain.settings | {"READMARK_SMTP_URL": url})
+        await mail.send(settings, ADDRESS, "Hello", "Text")
+    assert logins == plain.recipients == []
 
 
 @pytest.mark.parametrize("settings", [{}])

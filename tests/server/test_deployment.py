@@ -22,7 +22,7 @@ from tests.support.live import code_of, counts, following
 from tests.support.local import settings_from
 from tests.support.people import BROWSER, PASSWORD, Site
 from tests.support.processes import ROOT, Server, run_readmark
-from tests.support.programs import free_port, is_listening, wait_for
+from tests.support.programs import free_port, is_listening, make_certificate, wait_for
 from tests.support.streams import TRANSPORTS
 
 [NGINX] = code_blocks("deployment.md", "nginx")
@@ -36,9 +36,7 @@ def nginx(folder, servers):
     program = shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin")
     if program is None:
         pytest.skip("nginx is not installed")
-    certify = "openssl req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out certificate.pem"
-    certify += " -subj /CN=forum -addext subjectAltName=IP:127.0.0.1"
-    subprocess.run(certify.split(), cwd=folder, check=True, capture_output=True)
+    make_certificate(folder)
     port = free_port()
     text = NGINX.replace("listen 443", f"listen 127.0.0.1:{port}")
     text = text.replace("/etc/ssl/forum", str(folder))
