@@ -11,6 +11,7 @@ from readmark import jobs
 from readmark.core import limits
 from readmark.core.modules import import_all
 from readmark.gql.operations import Operations
+from readmark.live.redis import is_cancelled
 from readmark.schema import schema
 from readmark.server import endpoint, health, origins, pages
 from readmark.server.connections import Connections
@@ -50,14 +51,13 @@ async def _run_beside(
     tasks = [asyncio.create_task(_keep_running(loop)) for loop in loops]
     yield
     await app[OPERATIONS].finish_mutations()
-    # redis-py sends through asyncio.wait_for, which on Python 3.11 can swallow a cancellation.
+    # Repeated, because redis-py can swallow a cancellation.
     while running := [task for task in tasks if task.cancel()]:
         await asyncio.wait(running, timeout=0.5)
 
 
 async def _keep_running(loop: Callable[[], Awaitable[None]]) -> None:
-    task = asyncio.current_task()
-    while task and not task.cancelling():
+    while not is_cancelled():
         try:
             await loop()
             return

@@ -7,7 +7,7 @@ from readmark.core.errors import BadInput
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 # Control characters, and the marks that turn the text after them around.
-_NOT_IN_A_LINE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+NOT_IN_A_LINE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 # Variation selectors and fillers, which draw nothing but are not format characters.
 _BLANK = re.compile(
     "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0"
@@ -33,7 +33,7 @@ def check_text(field: str, value: str, longest: int) -> str:
 def check_line(field: str, value: str, longest: int) -> str:
     """One line, with each run of white space made one space."""
     line = " ".join(check_text(field, value, longest).split())
-    if _NOT_IN_A_LINE.search(line):
+    if NOT_IN_A_LINE.search(line):
         raise BadInput(field, f"Remove the control character from {field}.")
     if not name_key(line):
         raise BadInput(field, f"Fill in {field} with something visible.")

@@ -10,7 +10,7 @@ import orjson
 from redis.asyncio import Redis
 from redis.asyncio.client import PubSub
 
-from readmark.live.redis import OUTAGE
+from readmark.live.redis import OUTAGE, is_cancelled
 
 log = logging.getLogger(__name__)
 
@@ -51,7 +51,7 @@ class Bus:
                 tasks.create_task(self._stay_subscribed(self._redis))
 
     async def _send(self, redis: Redis) -> None:
-        while not _is_cancelled():
+        while not is_cancelled():
             await self._has_unsent.wait()
             self._has_unsent.clear()
             markers, self._unsent = self._unsent, set()
@@ -61,11 +61,11 @@ class Bus:
                 await asyncio.sleep(_RECONNECT_SECONDS)
 
     async def _stay_subscribed(self, redis: Redis) -> None:
-        while not _is_cancelled():
+        while not is_cancelled():
             try:
                 async with redis.pubsub() as channel:
                     await channel.subscribe(_CHANNEL)
-                    while not _is_cancelled():
+                    while not is_cancelled():
                         self._receive(await _next_message(channel))
             except OUTAGE as error:
                 if not self._is_down:
@@ -84,12 +84,6 @@ class Bus:
             self._is_down = False
             # Redis does not say what was sent while nobody listened.
             self.on_wake(None)
-
-
-def _is_cancelled() -> bool:
-    """redis-py sends through asyncio.wait_for, which on Python 3.11 can swallow a cancellation."""
-    task = asyncio.current_task()
-    return task is not None and task.cancelling() > 0
 
 
 async def _next_message(channel: PubSub) -> dict[str, Any]:

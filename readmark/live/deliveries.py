@@ -10,7 +10,7 @@ import orjson
 from redis.asyncio import Redis
 from redis.exceptions import ResponseError
 
-from readmark.live.redis import OUTAGE
+from readmark.live.redis import OUTAGE, is_cancelled
 
 BATCH_SIZE = 500
 # How long a batch waits to fill. It is below Redis's socket time-out.
@@ -83,8 +83,7 @@ class RedisQueue:
     async def batch(self) -> AsyncIterator[list[Delivery]]:
         entries: dict[bytes, Any] = {}
         while not entries:
-            # redis-py can swallow a cancellation, which would keep the server from stopping.
-            if (task := asyncio.current_task()) and task.cancelling():
+            if is_cancelled():
                 raise asyncio.CancelledError
             try:
                 await self._gather(entries)

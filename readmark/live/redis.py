@@ -1,5 +1,7 @@
 """The connection to Redis, set up so that an outage is noticed quickly."""
 
+import asyncio
+
 from redis.asyncio import Redis
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
@@ -18,3 +20,9 @@ def connect(url: str) -> Redis:
         retry=Retry(NoBackoff(), 1),
     )
     return client
+
+
+def is_cancelled() -> bool:
+    """redis-py sends through asyncio.wait_for, which on Python 3.11 can swallow a cancellation."""
+    task = asyncio.current_task()
+    return task is not None and task.cancelling() > 0

@@ -101,6 +101,17 @@ class Tree:
             access = self._accesses[key] = self._work_out(*key)
         return access
 
+    def stored_access(
+        self, member_id: int | None, is_admin: object, groups: str | None, ignored: str | None
+    ) -> Access:
+        """`access` for columns as a statement gives them: any may be null, and lists are JSON."""
+        return self.access(
+            member_id,
+            is_admin=bool(is_admin),
+            groups=orjson.loads(groups or "[]"),
+            ignored=orjson.loads(ignored or "[]"),
+        )
+
     def _work_out(
         self,
         groups: frozenset[str],

@@ -4,13 +4,14 @@ import orjson
 
 from readmark.core import clock
 from readmark.core.errors import Forbidden
+from readmark.core.markup import to_html
 from readmark.models.sql import erasure as sql
 from readmark.models.sql import markers
 from readmark.models.sql.posts import PostRow
 from readmark.models.tables.changes import SiteEvent
 from readmark.models.tables.content import Forum, State
 from readmark.models.tables.people import Author, AuthorKind, Member
-from readmark.services import accounts, markdown, names, notifications, posts, search, sessions
+from readmark.services import accounts, names, notifications, posts, search, sessions
 from readmark.services.conversations import members
 from readmark.services.identify import first_visit
 from readmark.services.visitor import Visitor
@@ -63,7 +64,7 @@ async def _stop_moderating(member_id: int) -> list[Change]:
 
 
 async def _scrub(member: Member) -> None:
-    html = markdown.to_html(ERASED_TEXT)
+    html = to_html(ERASED_TEXT)
     for statement in sql.SCRUB:
         await statement.run(id=member.id, marker_id=member.marker_id, text=ERASED_TEXT, html=html)
     await markers.forget_reads([member.marker_id])

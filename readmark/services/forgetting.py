@@ -3,8 +3,6 @@
 from collections import Counter
 from collections.abc import AsyncIterator
 
-import orjson
-
 from readmark.core import clock
 from readmark.models.database import Row, Sql, transaction
 from readmark.models.sql import flags, markers, watches
@@ -120,11 +118,9 @@ def _may_come_to_hold_nothing(marker: Row, floor: int) -> bool:
 
 async def _highest_floor(runtime: Runtime, tree: Tree, marker: Row, now: int) -> tuple[int, int]:
     """The floor, and when it may rise further with no change to the marker, or 0."""
-    access = tree.access(
-        marker["author_id"] if marker["is_member"] else None,
-        is_admin=bool(marker["is_admin"]),
-        groups=orjson.loads(marker["group_names"] or "[]"),
-        ignored=orjson.loads(marker["ignored_forums"] or "[]"),
+    member_id = marker["author_id"] if marker["is_member"] else None
+    access = tree.stored_access(
+        member_id, marker["is_admin"], marker["group_names"], marker["ignored_forums"]
     )
     [(counter, first_kept, is_deleted)] = await flags.FIRST_TO_KEEP.rows(
         visitors=[(0, marker["id"], marker["floor"])],

@@ -4,8 +4,6 @@ import hmac
 from collections.abc import Sequence
 from contextlib import suppress
 
-import orjson
-
 from readmark.core import clock
 from readmark.core.errors import Unauthenticated, Unavailable
 from readmark.models.database import engine, transaction
@@ -141,11 +139,8 @@ async def _visitor(
         counter=standing.counter,
         version=standing.version or 0,
         seen_at=seen_at,
-        access=tree.access(
-            standing.member_id,
-            is_admin=bool(standing.is_admin),
-            groups=orjson.loads(standing.groups or "[]"),
-            ignored=orjson.loads(standing.ignored_forums or "[]"),
+        access=tree.stored_access(
+            standing.member_id, standing.is_admin, standing.groups, standing.ignored_forums
         ),
         author=author,
         member_id=standing.member_id,

@@ -23,8 +23,6 @@ from readmark.core.text import check_storable
 from readmark.services.rate_limits import Action
 from readmark.services.visitor import Visitor
 
-__all__ = ["preview", "render", "to_html"]
-
 _WORKERS = 2
 _WAIT_SECONDS = 30
 _QUICK_LENGTH = 2_000

@@ -4,8 +4,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import orjson
-
 from readmark.core import clock
 from readmark.models.sql import markers
 from readmark.models.sql import notifications as sql
@@ -82,13 +80,8 @@ async def tell_author(work: Write, moderator: Visitor, post_id: int, kind: Kind)
     recipient = await sql.RECIPIENT.row(author_id=post.author_id, topic_id=post.topic_id)
     if recipient is None:
         return
-    marker_id, member_id, is_admin, groups, ignored_forums, ignores_topic = recipient
-    access = moderator.access.tree.access(
-        member_id,
-        is_admin=bool(is_admin),
-        groups=orjson.loads(groups or "[]"),
-        ignored=orjson.loads(ignored_forums or "[]"),
-    )
+    marker_id, *rights, ignores_topic = recipient
+    access = moderator.access.tree.stored_access(*rights)
     await markers.LOCK.run(ids=[marker_id])
     had_earlier = await Decision.filter(post_id=post.id).delete()
     if post.forum_id in access.counted and not ignores_topic:
@@ -119,8 +112,6 @@ async def clear_read(visitor: Visitor, reads: list[tuple[int, int, int]]) -> boo
 
     The marker is locked.
     """
-    if not (visitor.author_id and reads):
-        return False
     return bool(await sql.CLEAR_READ.rows(author_id=visitor.author_id, reads=reads))
 
 

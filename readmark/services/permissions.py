@@ -69,6 +69,10 @@ def refuse_writing(visitor: Visitor, forum_id: int) -> Refusal:
     return "You cannot write in this forum. Ask an admin for access."
 
 
+def refuse_registering(visitor: Visitor) -> Refusal:
+    return _BANNED if visitor.is_banned else None
+
+
 def refuse_replying(visitor: Visitor, topic: TopicRow) -> Refusal:
     if topic.state != State.VISIBLE:
         return "This topic is waiting for approval. Reply once it is approved."

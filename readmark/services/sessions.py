@@ -9,7 +9,7 @@ from readmark.models.sql.pages import HIGHEST
 from readmark.models.tables.changes import OwnEvent
 from readmark.models.tables.people import Author, AuthorKind, Member, Session
 from readmark.models.tables.reading import GuestRead, Marker
-from readmark.services import credentials, handover, links, mail, names, passwords
+from readmark.services import credentials, handover, links, mail, names, passwords, permissions
 from readmark.services.credentials import GuestCredential, SessionCredential
 from readmark.services.identify import first_visit, identify, refresh
 from readmark.services.rate_limits import Action
@@ -41,7 +41,7 @@ async def register(visitor: Visitor, name: str, password: str, email: str | None
     async with write(visitor.runtime, exclusive=True) as work:
         await work.lock_marker(visitor)
         visitor = await refresh(visitor)
-        visitor.require_not_banned()
+        permissions.enforce(permissions.refuse_registering(visitor))
         member = await _add_member(
             work, name, visitor.marker_id, visitor.author_id, password_hash, email=address
         )

@@ -74,9 +74,5 @@ class Visitor:
         if not self.access.is_admin:
             raise Forbidden("Only admins can do this. Log in as an admin.")
 
-    def require_not_banned(self) -> None:
-        if self.is_banned:
-            raise Forbidden("You are banned from writing here. Ask the forum's staff.")
-
     async def spend(self, action: Action) -> None:
         await self.runtime.limiter.spend(action, self.marker_id, self.client.address)

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from readmark.core.markup import to_html
 from readmark.importers.stackexchange import bodies
-from readmark.services.markdown import to_html
 
 
 def shown(markdown):

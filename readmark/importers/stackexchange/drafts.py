@@ -1,15 +1,12 @@
 """A dump's entries as posts that are ready to store."""
 
-import re
 from typing import NamedTuple
 
 from readmark.core import limits
-from readmark.core.text import name_key
+from readmark.core.markup import to_html
+from readmark.core.text import NOT_IN_A_LINE, name_key
 from readmark.importers.stackexchange import bodies
 from readmark.importers.stackexchange.staging import Entry, Kind
-from readmark.services import markdown
-
-_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 class Draft(NamedTuple):
@@ -61,11 +58,11 @@ def write_up(entry: Entry, site: str | None) -> Draft | None:
         body = body if body.strip() else bodies.from_text(title_of(entry))
         if site:
             body += f"\n\n*From [{site}](https://{site}/q/{entry.id}), under CC BY-SA.*"
-    return Draft(entry, body, markdown.to_html(body)) if body.strip() else None
+    return Draft(entry, body, to_html(body)) if body.strip() else None
 
 
 def _line(text: str, longest: int) -> str:
-    line = " ".join(_CONTROLS.sub(" ", text).split())
+    line = " ".join(NOT_IN_A_LINE.sub(" ", text).split())
     if not name_key(line):
         return ""
     return line if len(line) <= longest else f"{line[: longest - 1]}…"
