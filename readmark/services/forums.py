@@ -57,7 +57,8 @@ async def update_forum(visitor: Visitor, forum_id: int, fields: ForumFields) -> 
         }
         if columns:
             await Forum.filter(id=forum_id).update(**columns)
-            await audit.log(visitor, "updateForum", ", ".join(columns), forum_id=forum_id)
+            changed = ", ".join(columns).replace("_", " ")
+            await audit.log(visitor, "updateForum", changed, forum_id=forum_id)
             if columns.keys() <= {"title", "description", "needs_approval"}:
                 await work.announce(Change(SiteEvent.FORUM, forum_id))
             else:
