@@ -36,6 +36,7 @@ SEARCHES = {
     "a word that no post has": ("absent", {}),
     "a common word and a rare one": ("w1 w50000", {}),
     "five common words": ("w1 w2 w3 w4 w5", {}),
+    "the 50 commonest words, which no post has together": (" ".join(WORDS[:50]), {}),
     "the commonest word, by one author": ("w1", {"author_id": 7}),
     "the commonest word, in one of 20 forums": ("w1", {"forum_id": 7}),
     "the commonest word, in a forum of ten posts": ("w1", {"forum_id": SMALL_FORUM}),
@@ -114,7 +115,7 @@ async def fill(count):
             await search.reindex(ids)
             indexing += time.perf_counter() - began
     async with transaction():
-        await Sql("ANALYZE", sqlite="SELECT 1").run()
+        await Sql("ANALYZE", sqlite="").run()
     print(f"Indexed {count / indexing:,.0f} posts a second")
 
 

@@ -130,8 +130,11 @@ async def find(
             break
         if ranks[rank] in ranks[:rank]:  # For one word, "any" is "all".
             continue
+        of_rank = ranks[rank].without(ranks[:rank])
         rows = await sql.FIND.rows(
-            **required.along_with(ranks[rank]).without(ranks[:rank])._asdict(),
+            required=required.tsquery,
+            rank=of_rank.tsquery,
+            fts5=required.along_with(of_rank).fts5,
             forums=forums,
             below=below if rank == first_rank else HIGHEST,
             size=window.size + 1 - len(hits),

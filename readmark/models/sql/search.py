@@ -76,6 +76,7 @@ _IS_SHOWN = f"p.state = {State.VISIBLE} AND t.state = {State.VISIBLE} AND t.foru
 
 # The latest `:size` visible posts in `:forums` that match, with ids below `:below`.
 # Each OFFSET 0 holds PostgreSQL to this order of steps, however common it takes the words to be.
+# GIN skips ahead between separate conditions. Joined in one, it would test each entry of a span.
 FIND = Sql(
     f"""SELECT shown.* FROM (
             SELECT hit.id FROM generate_series(
@@ -84,7 +85,9 @@ FIND = Sql(
             CROSS JOIN LATERAL (
                 SELECT id FROM (
                     SELECT id FROM search_entry
-                    WHERE {WORDS} @@ CAST('span_' || span || ' & ' || :tsquery AS tsquery) OFFSET 0
+                    WHERE {WORDS} @@ CAST('span_' || span AS tsquery)
+                      AND {WORDS} @@ CAST(CAST(:required AS TEXT) AS tsquery)
+                      AND {WORDS} @@ CAST(CAST(:rank AS TEXT) AS tsquery) OFFSET 0
                 ) matching WHERE id < :below ORDER BY id DESC) hit
             OFFSET 0) hit
         CROSS JOIN LATERAL ({posts.SELECT} WHERE p.id = hit.id AND {_IS_SHOWN} OFFSET 0) shown
