@@ -1,7 +1,7 @@
-"""The full-text index over `search_entry`, which a Tortoise model cannot describe.
+"""The indexes for searching posts and names, which a Tortoise model cannot describe.
 
-The database keeps it up to date, so whoever writes or copies that table need not know of it.
-Neither index splits or folds words: they come ready, with a space between them.
+The database keeps them up to date, so whoever writes or copies a table need not know of them.
+Neither full-text index splits or folds words: they come ready, with a space between them.
 """
 
 from readmark.models.database import Sql
@@ -21,6 +21,8 @@ _STATEMENTS = [
             words, content = search_entry, content_rowid = id, detail = none, columnsize = 0,
             tokenize = "ascii tokenchars '_'")""",
     ),
+    # SQLite's own index on the column is in this order already.
+    Sql('CREATE INDEX IF NOT EXISTS member_by_name ON member (name_key COLLATE "C")', sqlite=""),
     *(
         Sql(
             "",

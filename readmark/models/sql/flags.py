@@ -149,13 +149,16 @@ def _by_forum(unread: str) -> str:
         WHERE last_new IS NOT NULL GROUP BY number, forum_id"""
 
 
+def _past(position: str, floor: str = "who.floor") -> str:
+    """The upper bound tells the planner that the range is a narrow one."""
+    return f"{position} > {floor} AND {position} < {floor} + {HIGHEST // 2}"
+
+
 def _all_topics(visitors: str) -> str:
-    # The upper bound tells the planner that the range is a narrow one.
     return _unread(f"""
         {_seen("c.position")} FROM {visitors} topic t
         LEFT JOIN read_cursor c ON c.marker_id = who.marker_id AND c.topic_id = t.id
-        WHERE t.last_position > who.floor AND t.last_position < who.floor + {HIGHEST // 2}
-          AND {_topic_counts()}
+        WHERE {_past("t.last_position")} AND {_topic_counts()}
         UNION ALL
         {_seen()} FROM {visitors} topic t
         WHERE t.id IN (SELECT topic_id FROM unread_mark WHERE marker_id = who.marker_id)
@@ -194,5 +197,6 @@ COPY_AS_CURSORS = with_visitors(f"""
         SELECT p.topic_id, min(p.position) AS earliest,
             COALESCE(min(p.position) FILTER (WHERE {_HOLDS_BACK}) - 1, max(p.position)) AS position
         FROM who CROSS JOIN post p JOIN topic t ON t.id = p.topic_id
-        WHERE p.position > who.floor AND t.forum_id IN :public GROUP BY p.topic_id) reached
+        WHERE {_past("p.position", "(SELECT floor FROM who)")} AND t.forum_id IN :public
+        GROUP BY p.topic_id LIMIT {HIGHEST} OFFSET 0) reached
     WHERE position >= earliest""")

@@ -58,13 +58,14 @@ RAISE_FORGOTTEN = Sql("""
     WHERE id = 1 AND forgotten_through < LEAST(counter, :horizon)""")
 
 
-def delete_oldest(table: str, column: str) -> Sql:
+def delete_oldest(table: str, column: str, lock: str = "FOR UPDATE SKIP LOCKED") -> Sql:
     """Deletes up to `:size` rows whose `column` is at most `:through`, and returns one for each."""
-    return Sql(f"""
-        DELETE FROM {table} WHERE id IN (
-            SELECT id FROM {table} WHERE {column} <= :through
-            ORDER BY {column} LIMIT :size FOR UPDATE SKIP LOCKED)
-        RETURNING 1""")
+    ids = f"SELECT id FROM {table} WHERE {column} <= :through ORDER BY {column} LIMIT :size {lock}"
+    # With IN, PostgreSQL would read the whole table for each batch.
+    return Sql(
+        f"DELETE FROM {table} WHERE id = ANY(ARRAY({ids})) RETURNING 1",
+        sqlite=f"DELETE FROM {table} WHERE id IN ({ids}) RETURNING 1",
+    )
 
 
 OLD_CURSORS = delete_oldest("read_cursor", "position")
@@ -75,11 +76,7 @@ OLD_DECISIONS = delete_oldest("decision", "created_at")
 OLD_SESSIONS = delete_oldest("session", "used_at")
 
 # Both logs lose their oldest rows first and skip none, so what is left of them has no gap.
-OLD_OWN_CHANGES = Sql("""
-    DELETE FROM marker_change WHERE id IN (
-        SELECT id FROM marker_change WHERE version <= :through ORDER BY version LIMIT :size)
-    RETURNING 1""")
-
+OLD_OWN_CHANGES = delete_oldest("marker_change", "version", lock="")
 OLD_SITE_CHANGES = Sql("""
     DELETE FROM site_change WHERE previous <= (
         SELECT max(previous) FROM (
