@@ -114,6 +114,9 @@ async def measure(stage: Stage, report: Report, large: Forum, other: Target) -> 
         floor = Work(stage.floor(large), lambda: (1, {"forum": 1}))
         works = {"the floor": floor, **works}
     returning = Work(target, lambda: call(next(away), FORUMS))
+    for work in page, tenth:
+        # A server that has been running has its visitors' rows in the database's memory.
+        await work.warm_up(3 * count)
     async with busy(large, other):
         await compare(list(works.values()), count)
         await compare([returning], count // 2)
