@@ -1,14 +1,16 @@
 """The real server, with its memory and processor time capped, outlasts each kind of excess."""
 
 import asyncio
+from contextlib import AsyncExitStack
 
 import psutil
 import pytest
 
-from readmark.core import limits
+from readmark.core import clock, limits
 from readmark.services.rate_limits import Action
+from tests.conversations.support import start
 from tests.limits.inputs import SLOW_MARKDOWN, SWELLING_MARKDOWN, TOO_COMPLEX
-from tests.support.people import PASSWORD, Site, failure
+from tests.support.people import PASSWORD, Forwarded, Site, failure
 from tests.support.processes import Server, run_readmark
 
 CAPS = {"RLIMIT_DATA": 1024**3, "RLIMIT_CPU": 120}
@@ -79,10 +81,48 @@ async def test_a_cheap_query_for_a_huge_response_is_too_complex(admin, forum):
     assert (await failure(admin.query(REPEATED_POSTS, id=topic.topic))).code == "TOO_COMPLEX"
 
 
-async def test_a_flood_is_rate_limited(admin):
-    search = '{ search(query: "word") { nodes { id } } }'
-    results = await asyncio.gather(
-        *(admin.send(search) for _ in range(3 * Action.SEARCH.per_visitor))
-    )
-    codes = {error["extensions"]["code"] for r in results for error in r.get("errors", ())}
-    assert codes == {"RATE_LIMITED"}
+async def codes_of(calls):
+    results = await asyncio.gather(*calls, return_exceptions=True)
+    return {result.code for result in results if isinstance(result, BaseException)}
+
+
+@pytest.mark.parametrize("action", Action)
+async def test_a_flood_is_rate_limited(admin, forum, action):
+    site, address = admin.site, f"192.0.2.{list(Action).index(action)}"
+    member, guest = [await Forwarded(site, address).start_visit() for _ in range(2)]
+    await member.register(action.name)
+    ask = {
+        Action.LOG_IN: lambda _: guest.log_in("Nobody"),
+        Action.REGISTER: lambda _: guest.register("Admin"),
+        Action.RESET: lambda n: member.mutate("changeEmail", email=f"{n}@a.org", password=PASSWORD),
+        Action.EXPORT: lambda _: member.mutate("exportData"),
+        Action.POST: lambda _: member.create_topic(forum),
+        Action.MESSAGE: lambda _: start(member, admin),
+        Action.SEARCH: lambda _: guest.query('{ search(query: "word") { nodes { id } } }'),
+        Action.PREVIEW: lambda _: guest.query(PREVIEW, body="Hi"),
+        Action.LOOK_UP: lambda _: guest.query('{ suggestMembers(prefix: "a") { id } }'),
+        Action.NEW_GUEST: lambda _: Forwarded(site, address).mutate("ignore", targetId=forum),
+    }[action]
+    turns = asyncio.Semaphore(20)
+
+    async def in_turn(number):
+        async with turns:
+            await ask(number)
+
+    most = action.per_address if action is Action.NEW_GUEST else action.per_visitor
+    # On a slow machine, a count that lasts a minute may start anew midway.
+    calls = 3 * most if action.span == clock.MINUTE else most + 1
+    assert "RATE_LIMITED" in await codes_of(map(in_turn, range(calls)))
+
+
+async def test_streams_past_a_limit_are_refused(admin):
+    guest = await Forwarded(admin.site, "198.51.100.1").start_visit()
+    async with AsyncExitStack() as stack:
+        for _ in range(limits.STREAMS_PER_VISITOR):
+            await (await stack.enter_async_context(await guest.subscribe())).next()
+        one_more = await stack.enter_async_context(await guest.subscribe())
+        assert await one_more.error() == "RATE_LIMITED"
+        for _ in range(limits.CONNECTIONS_PER_ADDRESS - limits.STREAMS_PER_VISITOR - 1):
+            await stack.enter_async_context(await guest.open_socket())
+        assert (await failure(guest.viewer("id"))).code == "RATE_LIMITED"
+        assert await admin.viewer("id")

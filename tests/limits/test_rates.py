@@ -12,25 +12,13 @@ from readmark.services import rate_limits
 from readmark.services.rate_limits import Action, RateLimiter
 from readmark.services.runtime import open_runtime
 from tests.support.local import settings_from
-from tests.support.people import PASSWORD, Person, failure
+from tests.support.people import PASSWORD, Forwarded, failure
 
 HOME, ELSEWHERE = "192.0.2.1", "198.51.100.1"
 SEARCH = '{ search(query: "word") { nodes { id } } }'
 
 
 ON = {"READMARK_RATE_LIMITS": "on"}
-
-
-class Forwarded(Person):
-    """Comes through a proxy on loopback, which says where from."""
-
-    def __init__(self, site, chain, token=None):
-        super().__init__(site, token)
-        self.chain = chain
-
-    @property
-    def headers(self):
-        return super().headers | {"X-Forwarded-For": self.chain}
 
 
 @pytest.fixture

@@ -111,8 +111,9 @@ class Person:
         return (await self.query(query, id=id))["node"]
 
     async def open_socket(self):
+        headers = {name: value for name, value in self.headers.items() if name != "Authorization"}
         socket = await self.site.http.ws_connect(
-            self.url, protocols=["graphql-transport-ws"], headers={"User-Agent": BROWSER}
+            self.url, protocols=["graphql-transport-ws"], headers=headers
         )
         await socket.send_json({"type": "connection_init", "payload": {"token": self.token}})
         assert await socket.receive_json() == {"type": "connection_ack"}
@@ -188,3 +189,15 @@ def _literal(value):
     if isinstance(value, dict):
         return "{" + ", ".join(f"{key}: {_literal(item)}" for key, item in value.items()) + "}"
     return json.dumps(value)
+
+
+class Forwarded(Person):
+    """Comes through a proxy on loopback, which says where from."""
+
+    def __init__(self, site, chain, token=None):
+        super().__init__(site, token)
+        self.chain = chain
+
+    @property
+    def headers(self):
+        return super().headers | {"X-Forwarded-For": self.chain}
