@@ -112,7 +112,9 @@ async def test_a_flood_is_rate_limited(admin, forum, action):
     most = action.per_address if action is Action.NEW_GUEST else action.per_visitor
     # On a slow machine, a count that lasts a minute may start anew midway.
     calls = 3 * most if action.span == clock.MINUTE else most + 1
-    assert "RATE_LIMITED" in await codes_of(map(in_turn, range(calls)))
+    below_the_limit = {Action.LOG_IN: {"UNAUTHENTICATED"}, Action.REGISTER: {"BAD_INPUT"}}
+    expected = {"RATE_LIMITED", *below_the_limit.get(action, ())}
+    assert await codes_of(map(in_turn, range(calls))) == expected
 
 
 async def test_streams_past_a_limit_are_refused(admin):
