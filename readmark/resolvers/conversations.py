@@ -112,13 +112,8 @@ async def leave_conversation(info: Info, input: ConversationInput) -> ViewerPayl
 @mutation("Reports that messages have reached this device. It may take 5 seconds to show.")
 async def mark_delivered(info: Info, input: MarkDeliveredInput) -> MarkPayload:
     scope = await info.context.scope()
-    counted = await marking.mark_delivered(scope.visitor, input.tokens)
-    return MarkPayload(
-        scope=scope,
-        rejected_tokens=[text for text in input.tokens if text not in counted],
-        forum_of_topic={},
-        conversation_ids=tuple(sorted(set(counted.values()))),
-    )
+    marked = await marking.mark_delivered(scope.visitor, input.tokens)
+    return MarkPayload(scope=scope, marked=marked)
 
 
 @mutation("For members.")

@@ -40,12 +40,7 @@ class IgnoreInput:
 async def mark_read(info: Info, input: MarkReadInput) -> MarkPayload:
     read_at = clock.from_datetime(input.read_at) if input.read_at else None
     marked = await reading.mark_read(await info.context.visitor(), input.tokens, read_at)
-    return MarkPayload(
-        scope=info.context.adopt(marked.visitor),
-        rejected_tokens=marked.rejected,
-        forum_of_topic=marked.forum_of_topic,
-        conversation_ids=marked.conversation_ids,
-    )
+    return MarkPayload(scope=info.context.adopt(marked.visitor), marked=marked)
 
 
 @mutation("Marks what had been posted when the token was issued. Later posts stay new.")

@@ -12,6 +12,7 @@ from readmark.models.tables.changes import OwnEvent
 from readmark.models.tables.reading import GuestRead, UnreadMark
 from readmark.services import content, notifications
 from readmark.services.conversations import marking
+from readmark.services.conversations.marking import Marked
 from readmark.services.flags import sql_parameters
 from readmark.services.visitor import Visitor
 from readmark.services.writing import Write, write
@@ -42,14 +43,6 @@ class _ReadState(NamedTuple):
         )
 
 
-class Marked(NamedTuple):
-    visitor: Visitor
-    rejected: list[str]
-    # Where tokens counted: topics, each with its forum, and conversations.
-    forum_of_topic: dict[int, int]
-    conversation_ids: tuple[int, ...]
-
-
 def read_token(visitor: Visitor, post: PostRow) -> str:
     """That of a waiting post covers nothing."""
     position = LOWEST if post.position is None else post.position
@@ -72,34 +65,32 @@ async def mark_read(visitor: Visitor, texts: Sequence[str], read_at: int | None)
         if visitor.is_tracked and (values := verify("read", visitor.marker_id, text))
     }
     of_messages = marking.verified(visitor, [text for text in texts if text not in of_posts])
-    posts: dict[str, _ReadState] = {}
-    messages: dict[str, int] = {}
+    posts: dict[str, tuple[int, int]] = {}
+    messages: marking.Counted = {}
     if of_posts or of_messages:
         async with write(visitor.runtime) as work:
-            # First, because conversations are locked before markers.
+            if of_messages:
+                await marking.lock_conversations(of_messages)
+            floor = await work.lock_marker(visitor)
+            if of_posts:
+                visitor, posts = await _store_reads(work, visitor, floor, of_posts)
+            # Last, because a receipt takes the site's counter.
             if of_messages:
                 visitor, messages = await marking.store_reads(work, visitor, of_messages, read_at)
-            if of_posts:
-                visitor, posts = await _store_reads(work, visitor, of_posts)
-    return Marked(
-        visitor,
-        [text for text in texts if text not in posts and text not in messages],
-        {state.topic_id: state.forum_id for state in sorted(posts.values())},
-        tuple(sorted(set(messages.values()))),
-    )
+    return marking.outcome(visitor, texts, messages, posts)
 
 
 async def _store_reads(
-    work: Write, visitor: Visitor, tokens: dict[str, _Token]
-) -> tuple[Visitor, dict[str, _ReadState]]:
-    """Returns the visitor as they are now, and the tokens that counted."""
-    marker_id, floor = visitor.marker_id, await work.lock_marker(visitor)
+    work: Write, visitor: Visitor, floor: int, tokens: dict[str, _Token]
+) -> tuple[Visitor, dict[str, tuple[int, int]]]:
+    """Returns the visitor as they are now, and the tokens that counted with topic and forum."""
+    marker_id = visitor.marker_id
     rows = await sql.READ_STATE.rows(
         **sql_parameters([visitor]), topic_ids=list({t.topic_id for t in tokens.values()})
     )
     states = {row[0]: _ReadState._make(row) for row in rows}
     counted = {
-        text: state
+        text: (state.topic_id, state.forum_id)
         for text, token in tokens.items()
         if (state := states.get(token.topic_id)) and state.accepts(visitor, token)
     }
@@ -115,7 +106,7 @@ async def _store_reads(
         if marked := [(t, p, at) for t, p in moved.items() if (at := states[t].marked_at)]:
             await sql.ADVANCE_MARKS.run(marker_id=marker_id, reads=marked)
         visitor = await work.record_own(visitor, OwnEvent.TOPICS, moved)
-    if any(state.has_decisions for state in counted.values()):
+    if any(states[topic_id].has_decisions for topic_id in furthest):
         seen = [(token.topic_id, token.position, token.marker_version) for token in reads]
         if await notifications.clear_read(visitor, seen) and not moved:
             visitor = await work.record_own(visitor, OwnEvent.VIEWER)

@@ -235,4 +235,4 @@ def gone_conversation_ids(root: Changes) -> Later[list[strawberry.ID]]:
 
 @field_of(MarkPayload, "The conversations of the tokens that counted.", name="conversations")
 def marked_conversations(root: MarkPayload) -> Later[list[Conversation]]:
-    return _present(root.scope, root.conversation_ids)
+    return _present(root.scope, root.marked.conversation_ids)

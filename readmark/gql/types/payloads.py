@@ -6,6 +6,7 @@ from readmark.gql.types.forum import Forum, forum_by_id, readable_forums
 from readmark.gql.types.post import Post
 from readmark.gql.types.topic import Topic, find_topic, topic_by_id
 from readmark.gql.types.viewer import Viewer
+from readmark.services.conversations.marking import Marked
 from readmark.services.loading import Later, each, then
 
 
@@ -56,16 +57,18 @@ class DeletedPayload(ViewerPayload):
 
 @strawberry.type
 class MarkPayload(ViewerPayload):
-    rejected_tokens: list[str] = about("Tokens that marked nothing. Sending them again is no use.")
-    forum_of_topic: strawberry.Private[dict[int, int]]
-    conversation_ids: strawberry.Private[tuple[int, ...]] = ()
+    marked: strawberry.Private[Marked]
+
+    @described("Tokens that marked nothing. Sending them again is no use.")
+    def rejected_tokens(self) -> list[str]:
+        return self.marked.rejected
 
     @described("The topics of the tokens that counted.")
     def topics(self) -> Later[list[Topic]]:
-        found = each([find_topic(self.scope, topic_id) for topic_id in self.forum_of_topic])
+        found = each([find_topic(self.scope, topic_id) for topic_id in self.marked.forum_of_topic])
         return then(found, lambda topics: [topic for topic in topics if topic])
 
     @described("The forums of those topics, and the forums above them.")
     def forums(self) -> list[Forum]:
-        forum_ids = self.scope.visitor.access.with_those_above(self.forum_of_topic.values())
-        return readable_forums(self.scope, forum_ids)
+        forum_ids = self.marked.forum_of_topic.values()
+        return readable_forums(self.scope, self.scope.visitor.access.with_those_above(forum_ids))

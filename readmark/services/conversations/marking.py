@@ -25,6 +25,14 @@ Tokens = dict[str, tuple[int, ...]]
 Counted = dict[str, int]
 
 
+class Marked(NamedTuple):
+    visitor: Visitor
+    rejected: list[str]
+    # Where tokens counted: conversations, and topics, each with its forum.
+    conversation_ids: list[int]
+    forum_of_topic: dict[int, int]
+
+
 class _Reach(NamedTuple):
     """A token that counts, and where its owner stands in that conversation."""
 
@@ -67,12 +75,22 @@ def verified(visitor: Visitor, texts: Iterable[str]) -> Tokens:
     return {text: token for text in texts if (token := verify("message", visitor.marker_id, text))}
 
 
+def outcome(
+    visitor: Visitor, texts: Sequence[str], messages: Counted, posts: dict[str, tuple[int, int]]
+) -> Marked:
+    """`posts` are the tokens of posts that counted, each with its topic and forum."""
+    rejected = [text for text in texts if text not in messages and text not in posts]
+    return Marked(visitor, rejected, sorted(set(messages.values())), dict(sorted(posts.values())))
+
+
+async def lock_conversations(tokens: Tokens) -> None:
+    await conversations.LOCK.run(ids=[token[0] for token in tokens.values()])
+
+
 async def store_reads(
     work: Write, visitor: Visitor, tokens: Tokens, read_at: int
 ) -> tuple[Visitor, Counted]:
-    await conversations.LOCK.run(ids=[token[0] for token in tokens.values()])
-    # This lock also keeps allowReadReceipts as it is until the commit.
-    await work.lock_marker(visitor)
+    """The conversations are locked, and the marker, which keeps allowReadReceipts as it is."""
     furthest, counted = await _sort_out(visitor, tokens)
     if moved := [reach for reach in furthest if reach.position > reach.read_through]:
         await sql.ADVANCE.run(reads=[(reach.participant_id, reach.position) for reach in moved])
@@ -85,19 +103,17 @@ async def store_reads(
     return visitor, counted
 
 
-async def mark_delivered(visitor: Visitor, texts: Sequence[str]) -> Counted:
+async def mark_delivered(visitor: Visitor, texts: Sequence[str]) -> Marked:
     check_token_count(texts)
     tokens, now = verified(visitor, texts), clock.now()
-    if not tokens:
-        return {}
-    furthest, counted = await _sort_out(visitor, tokens)
+    furthest, counted = await _sort_out(visitor, tokens) if tokens else ([], {})
     deliveries = [
         Delivery(reach.conversation_id, reach.participant_id, reach.position, now)
         for reach in furthest
     ]
     if deliveries and not await visitor.runtime.deliveries.offer(deliveries):
         await store_deliveries(visitor.runtime, deliveries)
-    return counted
+    return outcome(visitor, texts, counted, {})
 
 
 async def store_deliveries(runtime: Runtime, deliveries: Collection[Delivery]) -> None:
