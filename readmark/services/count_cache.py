@@ -73,6 +73,11 @@ class Found:
         self.fresh += [base + topic_id for topic_id in fresh]
         self.ends_at = min(self.ends_at, ends_at)
 
+    def as_entry(self, cursor: Cursor, now: int) -> NewTopics:
+        """For a count of the whole site."""
+        new, fresh = array("q", sorted(self.new)), array("q", sorted(self.fresh))
+        return NewTopics(cursor, now, new, fresh, self.ends_at)
+
 
 def _span(keys: Keys, forum_id: int) -> tuple[int, int]:
     start = bisect_left(keys, forum_id << _TOPIC_BITS)
@@ -96,8 +101,6 @@ def _among(keys: Keys, topic_ids: Collection[int], forum_ids: Collection[int] | 
 
 def _replaced(keys: Keys, old: set[int], found: list[int]) -> Keys:
     """The very same array where nothing differs, as after a reply to a topic that was new."""
-    if not keys:
-        return array("q", sorted(found))
     if len(old) == len(found) and old.issuperset(found):
         return keys
     changed = keys[:]

@@ -41,9 +41,7 @@ async def new_topics(visitors: Sequence[Visitor]) -> dict[Visitor, NewTopics]:
     if missing := [v for v in visitors if v not in answers and v not in made]:
         meter.cache_misses += len(missing)
         found = _sort_out(missing, await flags.compute(sql.NEW_ON_SITE, missing))
-        for visitor in missing:
-            nothing = NewTopics(cursor_of(visitor), now)
-            made[visitor] = _renewed(nothing, Touched(), found[visitor], visitor, now)
+        made |= {visitor: found[visitor].as_entry(cursor_of(visitor), now) for visitor in missing}
     for visitor, entry in made.items():
         runtime.counts.keep(visitor.marker_id, entry)
     return answers | made

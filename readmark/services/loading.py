@@ -20,14 +20,6 @@ Fetch: TypeAlias = Callable[[list[K]], Awaitable[Mapping[K, V]]]
 Batch: TypeAlias = asyncio.Task[None]
 
 
-async def _finish(batch: Batch) -> None:
-    if batch.done():
-        batch.result()
-    else:
-        # Others wait for the same batch, so one who is cancelled must not cancel it.
-        await asyncio.shield(batch)
-
-
 class Pending(Generic[V_co]):
     """A value that `resume` gives, or comes a step nearer to, once `batch` is done."""
 
@@ -40,7 +32,8 @@ class Pending(Generic[V_co]):
     def __await__(self) -> Generator[Any, None, V_co]:
         value: Later[V_co] = self
         while isinstance(value, Pending):
-            yield from _finish(value.batch).__await__()
+            # Others wait for the same batch, so one who is cancelled must not cancel it.
+            yield from asyncio.shield(value.batch).__await__()
             value = value.resume()
         return value
 
