@@ -103,9 +103,7 @@ async def test_an_answer_that_a_reset_overtook_is_fetched_again(windows, site, a
         page = await open_tab(device, "/")
         await is_answered.wait()
         await expect(page).to_have_title("(1) Forums · readmark")
-        await guest.mutate(
-            "markAllRead", token=(await guest.viewer("readAllToken"))["readAllToken"]
-        )
+        await guest.mutate("markAllRead", token=await guest.read_all_token())
         await expect(page).to_have_title("Forums · readmark")
     await let_time_pass(page)
     await expect(row(page, "General").locator(".badge")).to_have_count(0)

@@ -93,7 +93,7 @@ async def test_a_queued_delivery_keeps_its_time_when_a_read_overtakes_it(site, a
 async def test_a_read_of_a_post_and_a_message_is_stored_whole_or_not_at_all(forum, ann, bob, table):
     await allow(bob)
     sent, post = await start(ann, bob), await ann.create_topic(forum)
-    tokens = [await token(bob, sent), (await bob.node("Post", post.id, "readToken"))["readToken"]]
+    tokens = [await token(bob, sent), await bob.read_token(post)]
 
     async def rename(old, new):
         async with transaction():
