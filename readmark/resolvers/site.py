@@ -11,6 +11,8 @@ from readmark.services.base.site_settings import Registration
 class UpdateSiteInput:
     name: str | None = None
     description: str | None = None
+    language: str | None = None
+    forces_language: bool | None = None
     accent_color: str | None = about("Such as #2f55d4. Empty for none.", default=None)
     rules: str | None = None
     logo_url: str | None = about("Of an upload of yours. Empty for none.", default=None)

@@ -5,6 +5,7 @@ from functools import lru_cache
 import crawleruseragents
 from aiohttp import web
 
+from readmark.core import languages
 from readmark.gql.context import Caller
 from readmark.server import origins
 from readmark.server.keys import HUB, RUNTIME
@@ -25,7 +26,8 @@ def is_crawler(user_agent: str) -> bool:
 def caller_of(request: web.Request, *, is_page: bool = False) -> Caller:
     """A link from another site may open a page with the cookie, but no operation."""
     user_agent = request.headers.get("User-Agent", "")[:512]
-    client = Client(origins.client_address(request), user_agent)
+    language = languages.of_browser(request.headers.get("Accept-Language", "")[:256])
+    client = Client(origins.client_address(request), user_agent, language)
     caller = Caller(request.app[RUNTIME], request.app[HUB], client)
     cookie = request.cookies.get(COOKIE) or None
     # Another scheme belongs to a proxy in front of the server.

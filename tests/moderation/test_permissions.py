@@ -49,6 +49,7 @@ MUTATIONS = {
     "finishProviderLogin": (dict.fromkeys(ROLES, "FORBIDDEN"), 'key: "x" query: "x"'),
     "unlinkIdentity": (MEMBERS, 'source: "x"'),
     "unsubscribe": (dict.fromkeys(ROLES, "BAD_INPUT"), 'token: "x"'),
+    "setLanguage": (MEMBERS, 'language: "ru"'),
     "updateMailSettings": (MEMBERS, "mailDigest: DAILY"),
     "updateSettings": (MEMBERS, "allowReadReceipts: true"),
     "startConversation": (MEMBERS, 'authorIds: [$bystander] body: "x"'),

@@ -48,6 +48,14 @@ class Site:
     def description(self) -> str:
         return self.settings.description
 
+    @described("A tag such as en or pt-BR: of the server's pages, search, and by default mails.")
+    def language(self) -> str:
+        return self.settings.language
+
+    @described("The site's language counts, and not the browser's. A member's own still does.")
+    def forces_language(self) -> bool:
+        return self.settings.forces_language
+
     @described("Null where no admin has chosen one.")
     def accent(self) -> Accent | None:
         return Accent(color=self.settings.accent_color) if self.settings.accent_color else None

@@ -312,6 +312,16 @@ class Migration(migrations.Migration):
         ),
         ops.AddField(
             model_name='Member',
+            name='browser_language',
+            field=fields.TextField(null=True, unique=False),
+        ),
+        ops.AddField(
+            model_name='Member',
+            name='language',
+            field=fields.TextField(null=True, unique=False),
+        ),
+        ops.AddField(
+            model_name='Member',
             name='look_as_typed',
             field=fields.CharField(null=True, db_index=True, max_length=200),
         ),

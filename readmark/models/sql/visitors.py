@@ -56,6 +56,8 @@ BY_CREDENTIAL = _by_credential("m.version")
 BY_CREDENTIAL_LOCKING = _by_credential("""CASE
     WHEN m.version = (SELECT version FROM marker WHERE id = m.id FOR UPDATE) THEN m.version END""")
 
+LANGUAGES = Sql("SELECT language, browser_language FROM member WHERE id = :id")
+
 # Takes `:known` as (marker id, version), and lists the markers that have another version now.
 PROBE = Sql("""
     SELECT counter, layout_version, (
@@ -71,6 +73,11 @@ NOTE_MARKERS = Sql("""
 NOTE_SESSIONS = Sql("""
     UPDATE session SET used_at = :now WHERE id IN (
         SELECT id FROM session WHERE id IN :ids AND used_at < :now FOR UPDATE SKIP LOCKED)""")
+
+NOTE_LANGUAGE = Sql("""
+    UPDATE member SET browser_language = :language WHERE id IN (
+        SELECT id FROM member WHERE id = :id AND COALESCE(browser_language, '') <> :language
+        FOR UPDATE SKIP LOCKED)""")
 
 NOTE_KEYS = Sql("""
     UPDATE api_key SET used_at = :now WHERE id IN (

@@ -68,6 +68,9 @@ class Member(Model):
     needs_address = fields.BooleanField(default=False, db_default=False)
     # Since when allowReadReceipts has been on. Null while it is off.
     receipts_since = fields.BigIntField(null=True)
+    # The one that they chose, and the one that their browser last asked for.
+    language = fields.TextField(null=True)
+    browser_language = fields.TextField(null=True)
 
     lifecycle = Lifecycle(
         erasure=Run("DELETE FROM member WHERE id = :id"),

@@ -29,6 +29,8 @@ async def export(sender: Sender) -> dict[str, Record | list[Record]]:
                 "email": member.email,
                 "is_email_confirmed": member.confirmed_email is not None,
                 "pending_email": member.pending_email,
+                "language": member.language,
+                "browser_language": member.browser_language,
                 "is_admin": member.is_admin,
                 "allow_read_receipts": member.receipts_since is not None,
             }

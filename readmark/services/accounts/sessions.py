@@ -13,7 +13,7 @@ from readmark.models.tables.changes import OwnEvent
 from readmark.models.tables.people import Author, Member, Session
 from readmark.models.tables.reading import GuestRead, Marker
 from readmark.services.accounts import admission, naming, passwords, repeats
-from readmark.services.base import credentials, mail
+from readmark.services.base import credentials, language, mail
 from readmark.services.base.credentials import GuestCredential, SessionCredential
 from readmark.services.base.identify import first_visit, identify, refresh
 from readmark.services.base.rate_limits import Action
@@ -201,6 +201,7 @@ async def open_session(
         used_at=now,
         signed_in_at=signed_in_at,
     )
+    await language.note_browsers([(member_id, client.language)])
     return session
 
 

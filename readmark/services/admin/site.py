@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from readmark.core import accent, limits
+from readmark.core import accent, languages, limits
 from readmark.core.errors import BadInput
 from readmark.core.text import check_line, check_number, check_storable
 from readmark.models.tables.people import Member
@@ -59,6 +59,8 @@ def _checked(sender: Sender, name: str, value: Any) -> Any:
             return check_line("name", value, limits.NAME_LENGTH)
         case "description", _:
             return check_storable("description", value, limits.DESCRIPTION_LENGTH).strip()
+        case "language", _:
+            return languages.check("language", value)
         case "rules", _:
             rules = check_storable("rules", value, limits.POST_LENGTH).strip()
             return addresses.without_passes(rules)

@@ -14,7 +14,7 @@ from readmark.models.sql.visitors import VisitorRow
 from readmark.models.tables.changes import OwnEvent
 from readmark.models.tables.people import SESSION_LIFE, AuthorKind
 from readmark.models.tables.reading import Marker
-from readmark.services.base import credentials, marker_log
+from readmark.services.base import credentials, language, marker_log
 from readmark.services.base.credentials import (
     Credential,
     GuestCredential,
@@ -90,7 +90,7 @@ async def _identify_all(
 ) -> list[Visitor | Unauthenticated]:
     now, settled, settings = clock.now(), clock.settled(), runtime.settings
     found: list[Visitor | Unauthenticated] = []
-    unnoted_markers, unnoted_sessions, unnoted_keys = [], [], []
+    unnoted_markers, unnoted_sessions, unnoted_keys, browsers = [], [], [], []
     rows = await _look_up([credential for _, credential in asked], statement)
     for (client, credential), row in zip(asked, rows, strict=True):
         if credential is not None and _has_ended(credential, row, settled):
@@ -108,12 +108,13 @@ async def _identify_all(
         if now - (row.session_used_at or 0) > 10 * clock.MINUTE:
             if isinstance(credential, SessionCredential):
                 unnoted_sessions.append(credential.session_id)
+                browsers.append((visitor.author_id, client.language))
             elif isinstance(credential, KeyCredential):
                 unnoted_keys.append(credential.key_id)
         found.append(visitor)
     # Inside a write, these locks would be out of order.
     if (unnoted_markers or unnoted_sessions or unnoted_keys) and not engine().in_transaction:
-        await _note_activity(unnoted_markers, unnoted_sessions, unnoted_keys, now)
+        await _note_activity(unnoted_markers, unnoted_sessions, unnoted_keys, browsers, now)
     return found
 
 
@@ -201,7 +202,11 @@ async def _start_anew(visitor: Visitor) -> Visitor:
 
 
 async def _note_activity(
-    marker_ids: list[int], session_ids: list[int], key_ids: list[int], now: int
+    marker_ids: list[int],
+    session_ids: list[int],
+    key_ids: list[int],
+    browsers: list[tuple[int, str]],
+    now: int,
 ) -> None:
     # Reading goes on when the disk is full.
     with suppress(Unavailable):
@@ -212,3 +217,4 @@ async def _note_activity(
                 await sql.NOTE_SESSIONS.run(ids=session_ids, now=now)
             if key_ids:
                 await sql.NOTE_KEYS.run(ids=key_ids, now=now)
+            await language.note_browsers(browsers)

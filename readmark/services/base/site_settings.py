@@ -7,6 +7,7 @@ from enum import Enum
 
 from pydantic import BaseModel, ConfigDict
 
+from readmark.core.languages import ENGLISH
 from readmark.models.database import Sql
 from readmark.models.tables.site import Site
 
@@ -29,6 +30,8 @@ class SiteSettings(BaseModel):
 
     name: str = DEFAULT_NAME
     description: str = ""
+    language: str = ENGLISH
+    forces_language: bool = False
     accent_color: str = ""
     rules: str = ""
     rules_html: str = ""

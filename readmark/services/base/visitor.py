@@ -16,6 +16,8 @@ from readmark.services.base.site_settings import SiteSettings
 class Client(NamedTuple):
     address: str = ""
     user_agent: str = ""
+    # See `core.languages.of_browser`.
+    language: str = ""
 
 
 @dataclass(slots=True, eq=False)
