@@ -10,6 +10,8 @@ const RESEND_MS = 60_000;
 export type ThreadOptions = {
   /** A post's id, or one of these words. The default is the first new post. */
   at?: "first" | "last" | (string & {}) | null;
+  /** A cursor of the topic's posts, in place of `at`: the thread starts after it. */
+  after?: string;
   /** A thread with a key is remembered, and is where it was when it is shown again. */
   key?: string;
   pageSize?: number;
@@ -71,11 +73,13 @@ export class Thread extends LiveRun<Post, Rest> {
   }
 
   protected override async open() {
-    const { at } = this.options;
+    const { at, after } = this.options;
     const page = await this.fetchPage(
-      at === "last"
-        ? { last: this.pageSize }
-        : { first: this.pageSize, around: at === "first" ? null : at, aroundFirstNew: !at },
+      after
+        ? { first: this.pageSize, after }
+        : at === "last"
+          ? { last: this.pageSize }
+          : { first: this.pageSize, around: at === "first" ? null : at, aroundFirstNew: !at },
     );
     this.firstNewId = page?.topic.firstNewPost?.id;
     return page;

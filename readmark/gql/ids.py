@@ -1,6 +1,5 @@
 """Relay ids and page cursors."""
 
-import re
 from functools import lru_cache
 
 import strawberry
@@ -9,18 +8,12 @@ from readmark.core import paths, signing
 from readmark.core.errors import BadInput, NotFound
 from readmark.models.sql.pages import Key
 
-_ID = re.compile(rb"([A-Za-z]+):([1-9][0-9]{0,17})")
+parse_id = paths.parse_id
 
 
 @lru_cache(2048)
 def global_id(type_name: str, number: int) -> strawberry.ID:
     return strawberry.ID(paths.global_id(type_name, number))
-
-
-def parse_id(text: str) -> tuple[str, int]:
-    """The type's name and the number, or an empty name and 0, which nothing has."""
-    match = _ID.fullmatch(signing.decode(text) or b"")
-    return (match[1].decode(), int(match[2])) if match else ("", 0)
 
 
 def number_of(type_name: str, text: str) -> int:

@@ -7,6 +7,7 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from readmark.core import clock, signing
+from tests.support.addresses import address_of
 from tests.support.local import run_errands
 from tests.support.people import PASSWORD, failure
 
@@ -39,7 +40,7 @@ async def test_a_push_proves_its_sender_and_fits_any_service(
     shown = push["notification"]
     assert (shown["id"], shown["tag"], shown["title"]) == (post.id, post.topic, "🙂" * 200)
     assert shown["body"].startswith("Admin mentioned you: @Ada 🙂")
-    assert shown["path"] == f"/topics/{post.topic}?post={post.id}"
+    assert shown["path"] == address_of(post, slug="")
 
 
 async def test_nothing_is_pushed_that_was_read_or_hidden_meanwhile(

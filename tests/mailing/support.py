@@ -2,6 +2,7 @@ import re
 
 from readmark.core import clock
 from readmark.jobs import mailing
+from tests.support.addresses import address_of
 from tests.support.local import run_errands
 from tests.support.mail import PUBLIC_URL
 
@@ -34,8 +35,8 @@ def html(mail):
     return mail.get_body(["html"]).get_content()
 
 
-def link_to(post):
-    return f"{PUBLIC_URL}/topics/{post.topic}?post={post.id}"
+def link_to(post, slug="a-topic"):
+    return PUBLIC_URL + address_of(post, slug)
 
 
 def unsubscribe_path(mail):

@@ -85,14 +85,14 @@ async def test_a_busy_topic_rests_until_its_mail_is_read_or_a_day_has_passed(
     assert await site.rows("mail_item") == 1 + SHOWN_PER_THREAD + 1
     [reminder] = await mails_after(site, mailbox, clock.DAY)
     assert "Held 0." in text(reminder) and "There is more." in text(reminder)
-    assert f"first unread post: {link_to(first)}" in text(reminder)
+    assert f"first unread post: {link_to(first, 'busy')}" in text(reminder)
 
     mention = await admin.reply(topic, "@Ann, look")
     [urgent] = await mails_after(site, mailbox)
     await ann.read(mention)
     latest = await admin.reply(topic)
     [after_reading] = await mails_after(site, mailbox)
-    assert f"first unread post: {link_to(latest)}" in text(after_reading)
+    assert f"first unread post: {link_to(latest, 'busy')}" in text(after_reading)
 
     mails = opening, reminder, urgent, after_reading
     assert len({(mail["Subject"], mail["References"], mail["In-Reply-To"]) for mail in mails}) == 1

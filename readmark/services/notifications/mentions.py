@@ -5,7 +5,7 @@ from itertools import islice
 
 import regex
 
-from readmark.core import clock, signing
+from readmark.core import clock, paths
 from readmark.models.sql import markers
 from readmark.models.sql.posts import PostRow
 from readmark.models.tables.changes import OwnEvent
@@ -19,9 +19,8 @@ from readmark.services.writes.writing import Write
 
 # A quotation's tags, and the post that a link at its start leads to. Typed HTML is escaped.
 _QUOTATION = regex.compile(
-    r'</blockquote>|<blockquote>(?:\s*<p><a href="/topics/[\w-]+\?post=([\w-]{1,40})")?'
+    r'</blockquote>|<blockquote>(?:\s*<p><a href="/topics/[\w%-]+\?post=([\w-]{1,40})")?'
 )
-_POST_ID = regex.compile(rb"Post:([1-9][0-9]{0,17})")
 
 
 async def store(post: PostRow) -> None:
@@ -76,8 +75,8 @@ def _quoted_posts(body_html: str) -> Iterator[int]:
     depth = 0
     for tag in _QUOTATION.finditer(body_html):
         depth += -1 if tag[0].startswith("</") else 1
-        if depth == 1 and tag[1] and (post := _POST_ID.fullmatch(signing.decode(tag[1]) or b"")):
-            yield int(post[1])
+        if depth == 1 and tag[1] and (post_id := paths.number_in("Post", tag[1])):
+            yield post_id
 
 
 async def _addressed_members(body_html: str) -> set[int]:

@@ -104,7 +104,7 @@ async def describe(
     found = {}
     if post_ids:
         for post_id, topic_id, name, title, html in await sql.POSTS.rows(ids=list(post_ids)):
-            found[post_id, 0] = Described(name, title, html, paths.post(topic_id, post_id))
+            found[post_id, 0] = Described(name, title, html, paths.post(topic_id, post_id, title))
     if message_ids:
         for message_id, thread_id, name, html in await sql.MESSAGES.rows(ids=list(message_ids)):
             found[0, message_id] = Described(name, "", html, paths.conversation(thread_id))

@@ -52,7 +52,7 @@ async def _shown(settings: Settings, post: PostRow) -> Data | None:
         return None
     return {
         "id": global_id("Post", post.id),
-        "url": _url(settings, paths.post(post.topic_id, post.id)),
+        "url": _url(settings, paths.post(post.topic_id, post.id, topic.title)),
         "body": post.body,
         "bodyHtml": post.body_html,
         "version": post.version,
@@ -109,6 +109,9 @@ async def _for_member(runtime: Runtime, errand: CallWebhook, shown: Data | None)
         if found is None:
             return None
         item, described = found
+        # The title goes only where the post does.
+        is_withheld = item.kind and not shown
+        path = paths.post(item.thread_id, item.post_id) if is_withheld else described.path
         data["post"] = shown
         data["notification"] = {
             "kind": item.kind.name if item.kind else "MESSAGE",
@@ -116,7 +119,7 @@ async def _for_member(runtime: Runtime, errand: CallWebhook, shown: Data | None)
             "topicId": global_id("Topic", item.thread_id) if item.kind else None,
             "messageId": None if item.kind else global_id("Message", item.message_id),
             "conversationId": None if item.kind else global_id("Conversation", item.thread_id),
-            "url": _url(runtime.settings, described.path),
+            "url": _url(runtime.settings, path),
         }
     return data | {"badge": (await unread.badges(visitors))[visitor]}
 

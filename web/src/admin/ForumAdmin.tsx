@@ -75,7 +75,7 @@ function ForumItem({ forum, forums, groups }: Settings & { forum: Forum }) {
       )}
       <div className="row-main">
         <h2 className="row-title">
-          <Link href={paths.forum(forumId)}>{title}</Link>
+          <Link href={paths.forum({ id: forumId, title })}>{title}</Link>
           {forum.needsApproval && <span className="badge">Needs approval</span>}
           {forum.allowsEmbedding && <span className="badge">Allows embedding</span>}
         </h2>

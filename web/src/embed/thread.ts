@@ -94,7 +94,7 @@ class ThreadView implements View {
     const isRefused = isLoaded && !mayComment;
 
     this.heading.textContent = words.heading(thread?.topic.postCount ?? 0);
-    if (thread) this.inForum.href = forumUrl + paths.topic(thread.topic.id);
+    if (thread) this.inForum.href = forumUrl + paths.topic(thread.topic);
     setChildren(this.head, [this.heading, thread && this.inForum]);
     this.comments.show(comments);
     this.account.show(viewer);

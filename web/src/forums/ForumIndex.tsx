@@ -36,7 +36,7 @@ function Sections({ forums }: { forums: Forum[] }) {
       {heading && (
         <header className="category">
           <h2 className="row-title">
-            <Link href={paths.forum(heading.id)}>{heading.title}</Link>
+            <Link href={paths.forum(heading)}>{heading.title}</Link>
           </h2>
           {heading.isIgnored && <span className="badge">Ignored</span>}
           <p className="meta">{heading.description}</p>
@@ -55,7 +55,11 @@ export function ForumIndex() {
   return (
     <Page
       title="Forums"
-      subtitle={<Summary newTopics={newTopics} />}
+      subtitle={
+        <p className="summary">
+          <Summary newTopics={newTopics} />
+        </p>
+      }
       actions={!!newTopics && data && <MarkAllRead token={data.readAllToken} />}
     >
       {description && <p dir="auto">{description}</p>}

@@ -26,7 +26,7 @@ export function ForumList({ forums }: { forums: Forum[] }) {
           <span className="forum-icon">{isIgnored ? <EyeOff /> : <MessagesSquare />}</span>
           <div className="row-main">
             <h2 className="row-title">
-              <Link className="row-link" href={paths.forum(id)} dir="auto">
+              <Link className="row-link" href={paths.forum({ id, title })} dir="auto">
                 {title}
               </Link>
               <ForumBadges flags={flagsOf(id)} />
@@ -40,7 +40,7 @@ export function ForumList({ forums }: { forums: Forum[] }) {
             {children.length > 0 && (
               <p className="chips">
                 {children.map((child) => (
-                  <Link key={child.id} className="chip" href={paths.forum(child.id)}>
+                  <Link key={child.id} className="chip" href={paths.forum(child)}>
                     {child.title} <ForumBadges flags={flagsOf(child.id)} />
                   </Link>
                 ))}
@@ -52,7 +52,7 @@ export function ForumList({ forums }: { forums: Forum[] }) {
             <div className="latest">
               <Avatar author={latestTopic.lastPostAuthor} size="small" />
               <div>
-                <Link className="latest-title" href={paths.topic(latestTopic.id)} dir="auto">
+                <Link className="latest-title" href={paths.topic(latestTopic)} dir="auto">
                   {latestTopic.title}
                 </Link>
                 <p className="meta">

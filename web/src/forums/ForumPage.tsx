@@ -7,6 +7,7 @@ import { readmark } from "../api/readmark";
 import { useStore } from "../api/store";
 import { IgnoreItem, WhyNothingIsNew } from "../reading/ignoring";
 import { MarkAllRead } from "../reading/MarkAllRead";
+import { useAddress } from "../shell/address";
 import { Menu } from "../ui/Menu";
 import { Page } from "../ui/Page";
 import { PAGE_SIZE, Pager } from "../ui/Pager";
@@ -58,6 +59,7 @@ function ForumFrame({ forum, isParent, token, children }: FrameProps) {
   const { id } = forum;
   const flags = useForumFlags()(id);
   const { isMember } = useViewer();
+  useAddress(paths.forum(forum));
   return (
     <Page
       title={forum.title}
@@ -67,7 +69,7 @@ function ForumFrame({ forum, isParent, token, children }: FrameProps) {
         <>
           {!!flags?.newTopicCount && token && <MarkAllRead token={token} forumId={id} />}
           {forum.viewerCanCreateTopic ? (
-            <Link className="button primary" href={paths.newTopic(id)}>
+            <Link className="button primary" href={paths.newTopic(forum)}>
               <Plus /> New topic
             </Link>
           ) : (

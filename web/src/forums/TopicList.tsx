@@ -10,6 +10,7 @@ import { useForums } from "./tree";
 
 export function TopicList({ topics, showForum }: { topics: Topic[]; showForum?: boolean }) {
   const forums = useForums();
+  const forumOf = (topic: Topic) => forums.find(({ id }) => id === topic.forum.id);
   return (
     <ul className="card rows">
       {topics.map((topic) => (
@@ -24,7 +25,7 @@ export function TopicList({ topics, showForum }: { topics: Topic[]; showForum?: 
             <h2 className="row-title">
               {topic.isPinned && <Pin role="img" aria-label="Pinned" />}
               {topic.isLocked && <Lock role="img" aria-label="Locked" />}
-              <Link className="row-link" href={paths.topic(topic.id)} dir="auto">
+              <Link className="row-link" href={paths.topic(topic)} dir="auto">
                 {topic.title}
               </Link>
               <TopicBadge topic={topic} />
@@ -32,8 +33,8 @@ export function TopicList({ topics, showForum }: { topics: Topic[]; showForum?: 
             </h2>
             <p className="meta">
               {showForum && (
-                <Link className="chip" href={paths.forum(topic.forum.id)}>
-                  {forums.find(({ id }) => id === topic.forum.id)?.title ?? "Forum"}
+                <Link className="chip" href={paths.forum(forumOf(topic) ?? topic.forum)}>
+                  {forumOf(topic)?.title ?? "Forum"}
                 </Link>
               )}
               <PersonLink author={topic.lastPostAuthor} />{" "}

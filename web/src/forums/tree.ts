@@ -21,7 +21,7 @@ export const childrenOf = (forums: Forum[], id?: string) =>
 
 export function useTrail(forumId: string | undefined): Crumb[] {
   const lineage = useForums().find(({ id }) => id === forumId)?.lineage ?? [];
-  const crumbs = lineage.map(({ id, title }) => ({ href: paths.forum(id), title }));
+  const crumbs = lineage.map((forum) => ({ href: paths.forum(forum), title: forum.title }));
   return [{ href: "/", title: "Forums" }, ...crumbs];
 }
 

@@ -101,11 +101,12 @@ function lengthOf({ ban, createdAt }: Entry) {
 }
 
 const forumLink = (forum: Entry["forum"]) =>
-  forum && <Link href={paths.forum(forum.id)}>{forum.title}</Link>;
+  forum && <Link href={paths.forum(forum)}>{forum.title}</Link>;
 
 /** A topic that is gone has its title, and no link. */
 const topicLink = (topic: Entry["topic"], title: string | null) =>
-  title && (topic ? <Link href={paths.topic(topic.id)}>{title}</Link> : <bdi>“{title}”</bdi>);
+  title &&
+  (topic ? <Link href={paths.topic({ ...topic, title })}>{title}</Link> : <bdi>“{title}”</bdi>);
 
 const labelled = (label: string, part: ReactNode) =>
   part && (

@@ -117,7 +117,7 @@ export function MergeDialog({ topic }: Props) {
     if (!intoTopicId) throw new Error("Choose one of the topics that are found.");
     await requireConsent(values, { from: (await source.now()) ?? from, to: await target.now() });
     const { mergeTopics } = await mutate(Merge, { input: { topicId: topic.id, intoTopicId } });
-    navigate(paths.topic(mergeTopics.topic.id), { replace: true });
+    navigate(paths.topic(mergeTopics.topic), { replace: true });
   }
   return (
     <FormDialog title="Merge this topic into another" submit="Merge" onSubmit={merge}>

@@ -78,7 +78,7 @@ export function SplitBar({ postIds, onCancel }: { postIds: string[]; onCancel: (
   const [, navigate] = useLocation();
   async function split({ text }: Values) {
     const { splitTopic } = await mutate(SplitTopic, { input: { postIds, title: text("title") } });
-    navigate(paths.topic(splitTopic.topic.id));
+    navigate(paths.topic(splitTopic.topic));
   }
   return (
     <Form

@@ -103,7 +103,7 @@ export function NotificationsPage() {
                     {topic ? (
                       <Link
                         className="row-link"
-                        href={post ? paths.post(topic.id, post.id) : paths.topic(topic.id)}
+                        href={post ? paths.post(topic, post.id) : paths.topic(topic)}
                       >
                         {topicTitle}
                       </Link>

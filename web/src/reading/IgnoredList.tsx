@@ -34,9 +34,9 @@ function describe(node: ResultOf<typeof Ignored>["viewer"]["ignored"][number]) {
   if (node.__typename === "Author")
     return { id, kind: "Person", name: node.name, href: paths.person(id) };
   if (node.__typename === "Topic")
-    return { id, kind: "Topic", name: node.title, href: paths.topic(id) };
+    return { id, kind: "Topic", name: node.title, href: paths.topic(node) };
   if (node.__typename === "Forum")
-    return { id, kind: "Forum", name: node.title, href: paths.forum(id) };
+    return { id, kind: "Forum", name: node.title, href: paths.forum(node) };
   return [];
 }
 

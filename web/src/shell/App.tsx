@@ -1,6 +1,7 @@
 import type { Identity } from "@readmark/client";
 import { useEffect, useRef, useState } from "react";
 import { Provider } from "urql";
+import { Router } from "wouter";
 import { useOnline } from "../api/hooks";
 import { readmark } from "../api/readmark";
 import { createSession, SessionContext } from "../api/session";
@@ -8,6 +9,7 @@ import { useStore } from "../api/store";
 import { Failed, Loading } from "../ui/states";
 import { Toasts } from "../ui/toasts";
 import { takeOverDrafts } from "../writing/drafts";
+import { useRoutedPath } from "./address";
 import { Layout } from "./Layout";
 
 /** There is no viewer while the credential changes, so every view starts anew afterwards. */
@@ -45,7 +47,9 @@ function Visit({ viewer }: { viewer: Identity }) {
   return (
     <SessionContext value={session}>
       <Provider value={session.client}>
-        <Layout />
+        <Router hook={useRoutedPath}>
+          <Layout />
+        </Router>
       </Provider>
     </SessionContext>
   );

@@ -31,7 +31,7 @@ export function LinkedPost({ postId, topicId }: { postId: string; topicId: strin
       if (!isWanted) return;
       if (node?.__typename !== "Post") setGone(true);
       else if (node.topic.id !== topicId)
-        navigate(paths.post(node.topic.id, postId), { replace: true });
+        navigate(paths.post(node.topic, postId), { replace: true });
     });
     return () => void (isWanted = false);
   }, [fetch, postId, topicId]);

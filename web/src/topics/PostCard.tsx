@@ -33,7 +33,6 @@ export function PostCard({ post, topic, isUnread, isTarget, picked, onPick, onQu
   const draft = useDraft(id, post.body);
   const [isEditing, setEditing] = useState(draft.exists);
   const [isUnfolded, setUnfolded] = useState(false);
-  const address = paths.post(topic.id, id);
 
   function endEditing() {
     setEditing(false);
@@ -44,6 +43,8 @@ export function PostCard({ post, topic, isUnread, isTarget, picked, onPick, onQu
   function quoteIt() {
     const selection = getSelection();
     const isInside = article.current!.contains(selection?.anchorNode ?? null);
+    // Without the title, which the quotation would keep after a rename or an erasure.
+    const address = paths.post({ id: topic.id }, id);
     onQuote(
       quote(author.name, address, (isInside && literally(selection!.toString())) || post.body),
     );
@@ -87,7 +88,7 @@ export function PostCard({ post, topic, isUnread, isTarget, picked, onPick, onQu
         <Avatar author={author} />
         <div className="byline">
           <PersonLink author={author} />
-          <Link className="meta" href={address}>
+          <Link className="meta" href={paths.post(topic, id)}>
             <Time value={post.createdAt} />
           </Link>
           {post.editedAt && (

@@ -19,11 +19,11 @@ export function PostExcerpt({ post, actions, children }: Props) {
           {post.isDeleted ? (
             topic.title
           ) : (
-            <Link href={paths.post(topic.id, post.id)}>{topic.title}</Link>
+            <Link href={paths.post(topic, post.id)}>{topic.title}</Link>
           )}
         </h2>
         <p className="meta">
-          <Link className="chip" href={paths.forum(topic.forum.id)}>
+          <Link className="chip" href={paths.forum(topic.forum)}>
             {topic.forum.title}
           </Link>
           <PersonLink author={post.author} /> · <Time value={post.createdAt} />

@@ -2,7 +2,7 @@ import type { SentPost, Thread, ThreadData } from "@readmark/client";
 import { useShown } from "@readmark/client/react";
 import { Fragment, useRef, useState } from "react";
 import { Earlier, Later, NewDivider } from "../reading/ThreadEnds";
-import { savedPlace, usePlace } from "./place";
+import { savedPlace, servedCursor, usePlace } from "./place";
 import { PostCard } from "./PostCard";
 import { Skipped } from "./Skipped";
 
@@ -20,7 +20,8 @@ export function PostList({ thread, data, visit, target, picked, onPick, onQuote 
   const { topic, nodes, pageInfo } = data;
   const list = useRef<HTMLDivElement>(null);
   const [arrival] = useState(() => {
-    const id = savedPlace(visit)?.id ?? (target === "last" ? nodes.at(-1)?.id : target);
+    const linked = target === "last" ? nodes.at(-1)?.id : target;
+    const id = savedPlace(visit)?.id ?? (servedCursor(visit) ? nodes[0]?.id : linked);
     return nodes.find((post) => post.id === id);
   });
   usePlace(list, visit, arrival?.id ?? (target ? "" : "first-new"));

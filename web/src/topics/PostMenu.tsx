@@ -62,7 +62,7 @@ export function PostMenu({
   const { remove } = usePostActions();
   const silencer = useSilencer(topic.forum.id, topic);
   const [, navigate] = useLocation();
-  const leave = () => navigate(paths.forum(topic.forum.id));
+  const leave = () => navigate(paths.forum(topic.forum));
 
   async function markUnread() {
     await readmark.markUnread(post.id);

@@ -25,7 +25,7 @@ export function Skipped({ thread, topicId, firstNewId, isLoaded }: Props) {
   if (isReached) return null;
   return (
     <div className="skipped">
-      <Link className="button primary" href={paths.topic(topicId)}>
+      <Link className="button primary" href={paths.topic({ id: topicId })}>
         <ArrowUp /> Go to your first unread post
       </Link>
       <Action run={() => thread.markRead()}>

@@ -42,10 +42,10 @@ export function TopicActions({ thread, topic, onReply, onSplit }: Props) {
         </button>
       )}
       <Menu label="Topic actions" className="button icon">
-        <Link href={paths.post(topic.id, "first")}>
+        <Link href={paths.end(topic, "first")}>
           <ArrowUpToLine /> First post
         </Link>
-        <Link href={paths.post(topic.id, "last")}>
+        <Link href={paths.end(topic, "last")}>
           <ArrowDownToLine /> Latest post
         </Link>
         {topic.newPostCount > 0 && (

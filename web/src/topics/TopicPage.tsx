@@ -9,12 +9,14 @@ import { useStore } from "../api/store";
 import { useTrail } from "../forums/tree";
 import { SplitBar } from "../moderation/topicTools";
 import { WhyNothingIsNew } from "../reading/ignoring";
+import { useAddress } from "../shell/address";
+import { servedPage } from "../shell/served";
 import { useVisitKey } from "../shell/visits";
 import { count } from "../ui/format";
 import { Page } from "../ui/Page";
-import { paths } from "../ui/paths";
+import { paths, postIn } from "../ui/paths";
 import { PersonLink } from "../ui/Person";
-import { Failed, Followed, Missing } from "../ui/states";
+import { Failed, Followed, Loading, Missing } from "../ui/states";
 import { Time } from "../ui/Time";
 import { toast } from "../ui/toasts";
 import { moveDrafts } from "../writing/drafts";
@@ -27,14 +29,19 @@ import {
 } from "../writing/Reply";
 import { UnsavedEdits, UnsentText } from "../writing/UnsentText";
 import { LinkedPost } from "./LinkedPost";
-import { savedPlace } from "./place";
+import { savedPlace, servedCursor } from "./place";
 import { PostList } from "./PostList";
 import { TopicActions } from "./TopicActions";
 
 export function TopicPage({ id }: { id: string }) {
-  const target = useSearchParams()[0].get("post");
+  const target = postIn(useSearchParams()[0]);
   const visit = useVisitKey();
-  const thread = readmark.thread(id, { at: savedPlace(visit)?.id ?? target, key: visit });
+  const at = savedPlace(visit)?.id ?? target;
+  const thread = readmark.thread(id, { at, after: servedCursor(visit), key: visit });
+  const forums = useStore(readmark.forums());
+  useStore(thread);
+  // The served page has its trail, which would vanish and come back.
+  if (servedPage() && !forums.data && !forums.error) return <Loading />;
   return (
     <Followed store={thread} missing={<GoneTopic id={id} target={target} />}>
       {(data) =>
@@ -68,7 +75,7 @@ function MergedTopic({ id, intoId }: { id: string; intoId: string }) {
   const search = useSearch();
   useEffect(() => {
     moveDrafts(viewer, id, intoId);
-    navigate(paths.topic(intoId) + (search && `?${search}`), { replace: true });
+    navigate(paths.topic({ id: intoId }) + (search && `?${search}`), { replace: true });
   }, [viewer, id, intoId, search, navigate]);
   return null;
 }
@@ -84,6 +91,7 @@ function TopicView({ thread, data, visit, target }: Props) {
   // The posts that a moderator is picking for a split.
   const [picked, setPicked] = useState<string[]>();
   const shown = [...nodes, ...topic.waitingPosts];
+  useAddress(paths.topic(topic));
 
   const [ownId, setOwnId] = useState<string>();
   const hasOwn = nodes.some(({ id }) => id === ownId);
@@ -100,7 +108,7 @@ function TopicView({ thread, data, visit, target }: Props) {
     } else if (topic.newPostCount) {
       // Going to it would pass over posts that are still unread.
       toast("Your reply is posted, after the posts that you have yet to read.");
-    } else if (pageInfo.hasNextPage) navigate(paths.post(topic.id, post.id));
+    } else if (pageInfo.hasNextPage) navigate(paths.post(topic, post.id));
     else setOwnId(post.id);
   }
 

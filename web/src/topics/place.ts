@@ -1,10 +1,10 @@
 import { useLayoutEffect, type RefObject } from "react";
+import { servedPage } from "../shell/served";
 
 /** A post, and how far below the window's top it stood. */
 export type Place = { id: string; top: number };
 
-/** Where the reader was on this visit, before they left it or reloaded. */
-export function savedPlace(visit: string): Place | undefined {
+function storedPlace(visit: string): Place | undefined {
   try {
     return JSON.parse(sessionStorage.getItem(`readmark:place:${visit}`) ?? "null") ?? undefined;
   } catch {
@@ -12,16 +12,33 @@ export function savedPlace(visit: string): Place | undefined {
   }
 }
 
+/** For a later page of a topic that the server sent: where its posts start. */
+export const servedCursor = (visit: string) =>
+  storedPlace(visit)
+    ? undefined
+    : servedPage()?.querySelector<HTMLElement>(".thread")?.dataset.after;
+
+/** Where the reader was on this visit: before they left it or reloaded, or in the served page. */
+export function savedPlace(visit: string): Place | undefined {
+  const served = servedPage();
+  const hasScrolled = served && !served.hidden && scrollY !== Number(served.dataset.top);
+  return storedPlace(visit) ?? (hasScrolled ? placeIn(served) : undefined);
+}
+
 export const headerHeight = () => document.querySelector(".top")!.clientHeight;
 
 /** The place is the first post that starts on screen, or else the one that fills it. */
-function savePlace(visit: string, list: HTMLElement) {
+function placeIn(list: HTMLElement) {
   const places = [...list.querySelectorAll("article")].map((post) => ({
-    id: post.id,
+    id: post.dataset.post ?? post.id,
     top: post.getBoundingClientRect().top,
   }));
   const [header, begun] = [headerHeight(), places.filter(({ top }) => top < innerHeight)];
-  const place = begun.find(({ top }) => top > header) ?? begun.at(-1) ?? null;
+  return begun.find(({ top }) => top > header) ?? begun.at(-1);
+}
+
+function savePlace(visit: string, list: HTMLElement) {
+  const place = placeIn(list) ?? null;
   try {
     sessionStorage.setItem(`readmark:place:${visit}`, JSON.stringify(place));
   } catch {
@@ -40,7 +57,8 @@ export function usePlace(list: RefObject<HTMLElement | null>, visit: string, arr
     const isInsideUnread = placed?.dataset.new === "true" && place!.top < headerHeight();
     if (place && placed && !isInsideUnread)
       scrollBy(0, placed.getBoundingClientRect().top - place.top);
-    else if (!arrival || list.current!.firstElementChild?.contains(arrival)) scrollTo(0, 0);
+    else if (!arrival || list.current!.querySelector("article, .divider") === arrival)
+      scrollTo(0, 0);
     else arrival.scrollIntoView();
 
     const save = () => savePlace(visit, list.current!);

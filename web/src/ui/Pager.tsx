@@ -1,5 +1,5 @@
 import { ChevronLeft, ChevronRight } from "lucide-react";
-import { Link, useLocation, useSearchParams } from "wouter";
+import { Link, useSearchParams } from "wouter";
 import type { PageFields } from "../api/fragments";
 import type { ResultOf } from "../api/graphql";
 
@@ -15,7 +15,7 @@ type Props = {
 };
 
 export function Pager({ pageInfo, bothWays }: Props) {
-  const [path] = useLocation();
+  const path = location.pathname;
   const [params] = useSearchParams();
   const href = (name?: string, cursor?: string | null) => {
     const next = new URLSearchParams(params);

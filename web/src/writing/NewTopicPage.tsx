@@ -63,7 +63,7 @@ export function NewTopicPage({ forumId }: { forumId: string }) {
     );
     draft.clear();
     if ("waitsForLinks" in post && post.waitsForLinks) toast(WAITS_FOR_LINKS);
-    navigate(paths.topic(post.topic.id), { replace: true });
+    navigate(paths.topic(post.topic), { replace: true });
   }
 
   return (

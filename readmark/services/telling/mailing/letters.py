@@ -176,4 +176,9 @@ async def _digest(member: Visitor, chosen: Choices) -> Content | None:
 
 async def _first_unread(member: Visitor, topic_ids: list[int]) -> dict[int, str]:
     found = await flags.first_new_posts([(member, topic_id) for topic_id in topic_ids])
-    return {post.topic_id: paths.post(post.topic_id, post.id) for post in found.values() if post}
+    topics = await lookup.topics_by_id(topic_ids)
+    return {
+        topic.id: paths.post(topic.id, post.id, topic.title)
+        for post in found.values()
+        if post and (topic := topics.get(post.topic_id))
+    }

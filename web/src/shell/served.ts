@@ -1,0 +1,22 @@
+/** The page as the server sent it, which stays on show until the client has all of its own. */
+export const servedPage = () => document.getElementById("served");
+
+/** The script in the server's `layout.html` looks for this. */
+const RETURNING = "readmark:returning";
+
+export function takeOver(root: HTMLElement) {
+  const observer = new MutationObserver(() => {
+    const view = root.querySelector("#content");
+    if (!view?.firstChild || view.querySelector(".skeleton")) return;
+    observer.disconnect();
+    servedPage()?.remove();
+    // They describe the first view only.
+    for (const tag of document.head.querySelectorAll("[data-served]")) tag.remove();
+    try {
+      localStorage.setItem(RETURNING, "true");
+    } catch {
+      // The browser refuses storage, so each visit is like a first one.
+    }
+  });
+  observer.observe(root, { childList: true, subtree: true });
+}
