@@ -24,15 +24,17 @@ lint: .venv/installed-dev $(if $(HAS_NODE),$(WEB_MODULES) $(CLIENT_MODULES))
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/python scripts/generate.py --check
+	$(BIN)/python scripts/catalogues.py --check
 	$(if $(HAS_NODE),npm --prefix client run lint,@echo "Node.js was not found, so client/ is not checked.")
 	$(if $(HAS_NODE),npm --prefix web run lint,@echo "Node.js was not found, so web/ is not checked.")
 
 bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks $(ARGS)
 
-# Writes schema.graphql and the first migration, and then the client package's types.
+# Writes schema.graphql and the next migration and the server's catalogues, and then the client package's types.
 generate: .venv/installed-dev $(if $(HAS_NODE),$(CLIENT_MODULES))
 	$(BIN)/python scripts/generate.py
+	$(BIN)/python scripts/catalogues.py
 	$(if $(HAS_NODE),npm --prefix client run generate)
 
 ifdef HAS_NODE

@@ -36,6 +36,10 @@ async def main(command, folder):
                 await check_page(site, path)
             script = await site.http.get(f"{site.url}/embed.js", raise_for_status=True)
             assert "readmark-thread" in await script.text()
+            for language, word in ("ru", "ссылка"), ("zh-CN", "链接"):
+                headers = {"Accept-Language": language}
+                refusal = await site.http.post(f"{site.url}/unsubscribe", headers=headers)
+                assert word in await refusal.text(), f"The catalogue for {language} is missing"
         assert server.stop() == 0, server.output
 
 

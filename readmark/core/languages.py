@@ -87,6 +87,10 @@ def words(*tags: str | None) -> Words:
     return _load(next(filter(None, found), ENGLISH))
 
 
+def in_all_languages() -> list[Words]:
+    return list(map(_load, _available().values()))
+
+
 @cache
 def _available() -> dict[str, str]:
     return {primary(tag): tag for tag in (ENGLISH, *(po.stem for po in CATALOGUES.glob("*.po")))}

@@ -29,6 +29,7 @@ async def _manifest(request: web.Request) -> web.StreamResponse:
         "id": "/",
         "name": site.name,
         "description": site.description,
+        "lang": site.language,
         "start_url": "/",
         "display": "standalone",
         "icons": icons,

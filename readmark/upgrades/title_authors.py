@@ -9,7 +9,7 @@ from readmark.models.sql.pages import HIGHEST
 from readmark.models.tables.content import ERASED_TITLE, State, Topic
 from readmark.models.tables.moderation import AuditEntry
 from readmark.models.tables.people import AuthorKind
-from readmark.services.accounts.erasure import ERASED_TEXT
+from readmark.services.content.made_up import ERASED_TEXT
 
 FORMAT = 2
 

@@ -21,7 +21,7 @@ LISTS = {name for name in PRIVATE_TYPES if name.endswith("Connection")}
 CLOSED = """changePassword changeEmail resendConfirmation confirmEmail requestPasswordReset
     endSession endOtherSessions startProviderLogin unlinkIdentity revokeApiKey updateSettings
     deleteMessage leaveConversation markDelivered reportMessage resolveMessageReport
-    subscribeToPush unsubscribeFromPush deleteWebhook setAvatar"""
+    subscribeToPush unsubscribeFromPush deleteWebhook setAvatar setLanguage"""
 ADDRESS = "private@example.org"
 
 

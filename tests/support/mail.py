@@ -5,6 +5,7 @@ from email import message_from_bytes, policy
 
 from aiosmtpd.controller import Controller
 
+from readmark.core.languages import words
 from readmark.services.base import mail
 from readmark.services.base.site_settings import SiteSettings
 from tests.support.local import run_errands
@@ -57,7 +58,8 @@ class Mailbox:
 
 async def say_hello(settings, to):
     """It needs no database."""
-    await mail.deliver(settings, mail.plain_letter(settings, SiteSettings(), to, "Hello", "Text"))
+    note = mail.Note("Hello", "Text")
+    await mail.deliver(settings, mail.plain_letter(settings, SiteSettings(), words(), to, note))
 
 
 def token_in(text):

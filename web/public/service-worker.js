@@ -12,10 +12,10 @@ async function receive({ badge, unread, notification }) {
   const shown = await self.registration.getNotifications();
   for (const each of shown) if (unread && !unread.includes(each.tag)) each.close();
   if (notification) {
-    const { id, tag, title, body, path } = notification;
+    const { id, tag, title, body, lang, path } = notification;
     // A repeat replaces the first without a sound.
     const renotify = !shown.some(({ data }) => data?.id === id);
-    const options = { tag, body, renotify, icon: "/app-icon.png", data: { id, path } };
+    const options = { tag, body, lang, renotify, icon: "/app-icon.png", data: { id, path } };
     await self.registration.showNotification(title, options);
   }
   await navigator.setAppBadge?.(badge);

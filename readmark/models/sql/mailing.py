@@ -27,7 +27,9 @@ CHOICES = Sql(f"SELECT member_id, {_CHOICES} FROM mail_choice WHERE member_id IN
 
 ADD_CHOICE = Sql("INSERT INTO mail_choice (member_id) VALUES (:id) ON CONFLICT DO NOTHING")
 
-RECIPIENT = Sql(f"SELECT mb.email, {_CHOICES} FROM {_REACHABLE} WHERE c.member_id = :id")
+RECIPIENT = Sql(f"""
+    SELECT mb.email, mb.language, mb.browser_language, {_CHOICES}
+    FROM {_REACHABLE} WHERE c.member_id = :id""")
 
 QUEUE = Sql(f"""
     INSERT INTO mail_item (member_id, post_id, message_id, due_at)

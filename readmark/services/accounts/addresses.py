@@ -1,9 +1,11 @@
 """A member's address. A confirmed one holds until the next is confirmed."""
 
+from functools import partial
+
 from readmark.core.errors import BadInput, Forbidden
 from readmark.models.tables.changes import OwnEvent
 from readmark.models.tables.people import Author, Member, Purpose
-from readmark.services.accounts import links, repeats, security
+from readmark.services.accounts import links, repeats, security, wording
 from readmark.services.base import mail
 from readmark.services.base.rate_limits import Action
 from readmark.services.base.runtime import Runtime
@@ -11,19 +13,6 @@ from readmark.services.base.visitor import Sender
 from readmark.services.writes import events
 from readmark.services.writes.errands import MailAddressNotice
 from readmark.services.writes.writing import site_write, write
-
-_REPLACING = """\
-Someone who is logged in to the account "{name}" asked to change its address to {address}.
-This address holds until that one is confirmed.
-
-If that was not you, change or reset your password now. That calls the change off.
-"""
-
-_REMOVED = """\
-Someone who is logged in to the account "{name}" removed this address from it.
-
-If that was not you, change your password now, or ask an admin for a link to reset it.
-"""
 
 
 async def change(sender: Sender, email: str | None, password: str | None) -> None:
@@ -88,7 +77,8 @@ async def confirm(sender: Sender, token: str, client_key: str | None = None) -> 
 
 async def mail_notice(runtime: Runtime, errand: MailAddressNotice) -> None:
     name = (await Author.get(id=errand.member_id)).name
-    text = (_REPLACING if errand.successor else _REMOVED).format(
-        name=name, address=errand.successor
-    )
-    await mail.send(runtime.settings, errand.address, "A change of your address", text)
+    if errand.successor:
+        write = partial(wording.address_replaced, name, errand.successor)
+    else:
+        write = partial(wording.address_removed, name)
+    await mail.send(runtime.settings, errand.member_id, errand.address, write)

@@ -14,14 +14,12 @@ from readmark.models.tables.people import Author, AuthorKind, Member
 from readmark.services.accounts import repeats, security, sessions
 from readmark.services.base.identify import first_visit
 from readmark.services.base.visitor import Sender, Visitor
-from readmark.services.content import names
+from readmark.services.content.made_up import ERASED_MEMBER, ERASED_TEXT
 from readmark.services.conversations import members as participants
 from readmark.services.posts import deleting, reactions
 from readmark.services.uploads import attaching
 from readmark.services.writes import events
 from readmark.services.writes.writing import Write, exclusive_write
-
-ERASED_TEXT = "(erased)"
 
 # Fewer than either database takes as parameters of one statement.
 _POSTS_PER_STEP = 5_000
@@ -77,7 +75,7 @@ async def _scrub(member: Member) -> None:
         await statement.run(id=member.id, marker_id=member.marker_id, text=ERASED_TEXT, html=html)
     await markers.remove([member.marker_id])
     await Author.filter(id=member.id).update(
-        name=names.ERASED_MEMBER, kind=AuthorKind.ERASED, created_at=0, ban_reason=None
+        name=ERASED_MEMBER, kind=AuthorKind.ERASED, created_at=0, ban_reason=None
     )
 
 

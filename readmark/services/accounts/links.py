@@ -2,15 +2,18 @@
 
 import hashlib
 import secrets
+from collections.abc import Callable
+from functools import partial
 
 from tortoise.queryset import QuerySet
 
 from readmark.core import clock
 from readmark.core.errors import BadInput
+from readmark.core.languages import Words
 from readmark.models.tables.changes import OwnEvent
 from readmark.models.tables.identities import ExternalIdentity
 from readmark.models.tables.people import AccountLink, Author, Member, Purpose
-from readmark.services.accounts import repeats
+from readmark.services.accounts import repeats, wording
 from readmark.services.base import mail, outbox
 from readmark.services.base.runtime import Runtime
 from readmark.services.writes.errands import FindAccountsToReset, MailConfirmation, MailReset
@@ -26,22 +29,6 @@ _ERRANDS: dict[Purpose, type[outbox.Errand]] = {
     Purpose.RESET_PASSWORD: MailReset,
 }
 _DEFAULT_URL = "http://127.0.0.1:8000"
-
-_CONFIRMATION = """\
-Open this link within 3 days to confirm that this address belongs to the account "{name}":
-
-{link}
-
-If that account is not yours, do nothing.
-"""
-
-_RESET = """\
-Open this link within an hour to choose a new password for the account "{name}":
-
-{link}
-
-If you did not ask for it, do nothing. Your password stays as it is.
-"""
 
 
 async def issue(runtime: Runtime, member_id: int, purpose: Purpose) -> str:
@@ -92,7 +79,7 @@ async def mail_confirmation(runtime: Runtime, errand: MailConfirmation) -> None:
         if member is None or member.unconfirmed_email != errand.address:
             return
         link = await issue(runtime, member.id, Purpose.CONFIRM_EMAIL)
-    await _mail(runtime, member.id, errand.address, "Confirm your address", _CONFIRMATION, link)
+    await _mail(runtime, member.id, errand.address, wording.confirmation, link)
 
 
 async def find_accounts_to_reset(runtime: Runtime, errand: FindAccountsToReset) -> None:
@@ -112,16 +99,20 @@ async def mail_reset(runtime: Runtime, errand: MailReset) -> None:
         if await ExternalIdentity.exists(member_id=member.id, manages=True):
             return
         link = await issue(runtime, member.id, Purpose.RESET_PASSWORD)
-    await _mail(runtime, member.id, member.email or "", "Reset your password", _RESET, link)
+    await _mail(runtime, member.id, member.email or "", wording.reset, link)
 
 
 async def _mail(
-    runtime: Runtime, member_id: int, to: str, subject: str, template: str, link: str
+    runtime: Runtime,
+    member_id: int,
+    to: str,
+    write: Callable[[str, str, Words], mail.Note],
+    link: str,
 ) -> None:
     """Each try has a link of its own, so that no secret is stored in between."""
-    text = template.format(name=(await Author.get(id=member_id)).name, link=link)
+    name = (await Author.get(id=member_id)).name
     try:
-        await mail.send(runtime.settings, to, subject, text)
+        await mail.send(runtime.settings, member_id, to, partial(write, name, link))
     except outbox.NotDone:
         async with site_write(runtime):
             await AccountLink.filter(secret_hash=hash_of(link.rpartition("=")[2])).delete()

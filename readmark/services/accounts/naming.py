@@ -14,7 +14,7 @@ from readmark.models.tables.changes import OwnEvent
 from readmark.models.tables.mailing import MailChoice
 from readmark.models.tables.people import Author, AuthorKind, Member
 from readmark.models.tables.reading import Marker
-from readmark.services.content import names
+from readmark.services.content import made_up, names
 from readmark.services.writes import events
 from readmark.services.writes.writing import SiteWrite
 
@@ -83,7 +83,7 @@ async def _require_free(name: str, member_id: int = 0) -> None:
 async def _take_from_guests(work: SiteWrite, name: str) -> None:
     """Guests who chose the name before a member did get a suffix."""
     if renamed := await profiles.RENAME_GUESTS.column(
-        looks=list(looks_of(name)), suffix=names.GUEST_SUFFIX
+        looks=list(looks_of(name)), suffix=made_up.GUEST_SUFFIX
     ):
         markers = await Marker.filter(author_id__in=renamed)
         await work.record([marker.id for marker in markers], OwnEvent.VIEWER)

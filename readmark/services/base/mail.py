@@ -3,7 +3,7 @@
 import asyncio
 import quopri
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from email.header import Header
 from email.headerregistry import Address
 from email.message import Message
@@ -18,10 +18,12 @@ import aiosmtplib
 from email_validator import EmailNotValidError, validate_email
 
 from readmark.core import limits, smtp
+from readmark.core.direction import isolated
 from readmark.core.errors import BadInput, Unavailable
+from readmark.core.languages import Words
 from readmark.core.settings import Settings
 from readmark.core.text import check_storable
-from readmark.services.base import site_settings
+from readmark.services.base import language, site_settings
 from readmark.services.base.outbox import NotDone
 from readmark.services.base.site_settings import SiteSettings
 
@@ -35,6 +37,13 @@ class Letter(NamedTuple):
     sender: str
     to: str
     content: bytes
+
+
+class Note:
+    """What a mail of plain text says."""
+
+    def __init__(self, about: str, *paragraphs: str) -> None:
+        self.about, self.text = about, "\n\n".join(paragraphs) + "\n"
 
 
 def is_set_up(settings: Settings) -> bool:
@@ -71,18 +80,26 @@ def site_name(settings: Settings, site: SiteSettings) -> str:
     return site.name if is_named else urlsplit(settings.public_url or "").hostname or ""
 
 
-async def send(settings: Settings, to: str, subject: str, text: str) -> None:
+async def send(settings: Settings, member_id: int, to: str, write: Callable[[Words], Note]) -> None:
     """One try at a mail about an account, for an errand of the outbox."""
-    await deliver(settings, plain_letter(settings, await site_settings.load(), to, subject, text))
+    site = await site_settings.load()
+    words = await language.words_of_member(site, member_id)
+    await deliver(settings, plain_letter(settings, site, words, to, write(words)))
 
 
-def plain_letter(settings: Settings, site: SiteSettings, to: str, about: str, text: str) -> Letter:
-    return compose(settings, site, to, f"{about} at {site_name(settings, site)}", text)
+def plain_letter(
+    settings: Settings, site: SiteSettings, words: Words, to: str, note: Note
+) -> Letter:
+    name = isolated(site_name(settings, site))
+    # Translators: the subject of a mail, such as "Reset your password at Seed swap".
+    subject = words.gettext("%(about)s at %(site)s", about=note.about, site=name)
+    return compose(settings, site, words, to, subject, note.text)
 
 
 def compose(
     settings: Settings,
     site: SiteSettings,
+    words: Words,
     to: str,
     subject: str,
     text: str,
@@ -110,6 +127,7 @@ def compose(
         "Date": formatdate(usegmt=True),
         "Message-ID": make_msgid(domain=host),
         "Auto-Submitted": "auto-generated",
+        "Content-Language": words.language,
         **headers,
     }
     body = _part("plain", text)

@@ -4,20 +4,20 @@ import unicodedata
 from functools import cache
 from typing import Any
 
-from readmark.core import limits
+from readmark.core import languages, limits
 from readmark.core.errors import BadInput
 from readmark.core.name_keys import keys_to_try, looks_of
 from readmark.core.text import check_line, name_key
 from readmark.models.sql import profiles as sql
 from readmark.models.tables.people import Member
+from readmark.services.content import made_up
 
-UNNAMED_GUEST = "Guest"
-ERASED_MEMBER = "Erased member"
-GUEST_SUFFIX = " (guest)"
 # Readers would take these for the site's own voice.
 _RESERVED = (
     "admin", "administrator", "admins", "everyone", "mod", "moderator", "moderators", "mods",
     "official", "readmark", "root", "staff", "support", "system", "webmaster",
+    "админ", "администратор", "администрация", "модератор", "поддержка",
+    "版主", "官方", "管理员", "系统",
 )  # fmt: skip
 
 
@@ -40,15 +40,28 @@ def check_member_name(name: str, *, may_be_reserved: bool = False) -> str:
     name = check_line("name", name, limits.NAME_LENGTH)
     if not may_be_reserved:
         refuse_reserved("name", name)
-    reserved = {*looks_of(UNNAMED_GUEST), *looks_of(ERASED_MEMBER)}
-    suffix = f" {looks_of(GUEST_SUFFIX).look_folded}"
-    if any(look in reserved or look.endswith(suffix) for look in looks_of(name)):
+    reserved, suffixes = _made_up_looks()
+    if any(look in reserved or look.endswith(suffixes) for look in looks_of(name)):
         raise BadInput(
             "name",
             "NAME_RESERVED",
             "That name is kept for those who are not members. Choose another.",
         )
     return name
+
+
+@cache
+def _made_up_looks() -> tuple[set[str], tuple[str, ...]]:
+    """Whole names and endings, as a reader in any language sees them."""
+    names: set[str] = set()
+    suffixes = []
+    for words in languages.in_all_languages():
+        for stored in made_up.UNNAMED_GUEST, made_up.ERASED_MEMBER:
+            names.update(looks_of(made_up.name(words, stored)))
+        # A look has no space at its start, so a name stands before the suffix.
+        suffixed = looks_of(made_up.name(words, f"x{made_up.GUEST_SUFFIX}"))
+        suffixes.append(suffixed.look_folded.removeprefix("x"))
+    return names, tuple(suffixes)
 
 
 def key_columns(name: str) -> dict[str, Any]:

@@ -25,6 +25,7 @@ from readmark.services.content import (
     client_keys,
     keys,
     lookup,
+    made_up,
     markdown,
     names,
     newcomers,
@@ -191,7 +192,7 @@ async def _guest_author(work: Write, name: str | None) -> int:
         await Author.filter(id=author_id).update(name=name, guest_key=key)
     else:
         created = await Author.create(
-            name=name or names.UNNAMED_GUEST,
+            name=name or made_up.UNNAMED_GUEST,
             guest_key=key,
             kind=AuthorKind.GUEST,
             created_at=clock.now(),

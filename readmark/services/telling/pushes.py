@@ -8,6 +8,8 @@ from typing import Any
 import orjson
 
 from readmark.core import clock, smtp, web_push
+from readmark.core.direction import isolated
+from readmark.core.languages import Words
 from readmark.core.paths import global_id
 from readmark.core.settings import Settings
 from readmark.models.database import transaction
@@ -15,11 +17,12 @@ from readmark.models.sql import badge_changes as sql
 from readmark.models.sql.pages import Window
 from readmark.models.tables.notifications import Kind
 from readmark.models.tables.people import Session
+from readmark.services.base import language
 from readmark.services.base.outbound import Post
 from readmark.services.base.outbox import NotDone
 from readmark.services.base.runtime import Runtime
 from readmark.services.base.visitor import Visitor
-from readmark.services.content import post_text
+from readmark.services.content import made_up, post_text
 from readmark.services.notifications import pending
 from readmark.services.telling import badge_changes, devices, notices, unread
 from readmark.services.telling.devices import Push
@@ -30,7 +33,6 @@ log = logging.getLogger(__name__)
 _EXCERPT_LENGTH = 140
 _MOST_TAGS = 50
 _KEPT_SECONDS = clock.DAY // clock.SECOND
-_DEEDS = {Kind.MENTION: "mentioned you", Kind.REPLY: "replied", Kind.NEW_TOPIC: "started it"}
 
 
 async def send(post: Post, runtime: Runtime, errand: Push) -> None:
@@ -77,16 +79,36 @@ async def _notification(visitor: Visitor, errand: Push) -> dict[str, Any] | None
     if not (found := await notices.standing(visitor, errand.post_id, errand.message_id)):
         return None
     item, described = found
+    words = await language.words_of_member(visitor.site, visitor.author_id)
+    name = made_up.name(words, described.author_name)
     if item.kind is None:
         # Its text is left out, since a locked screen shows it to anyone.
         id_, tag = global_id("Message", item.message_id), global_id("Conversation", item.thread_id)
-        title, body = described.author_name, "Sent you a private message"
+        title, body = name, words.gettext("Sent you a private message")
     else:
         id_, tag = global_id("Post", item.post_id), global_id("Topic", item.thread_id)
         text = " ".join(post_text.plain(described.body_html).split())
         excerpt = text if len(text) <= _EXCERPT_LENGTH else f"{text[:_EXCERPT_LENGTH]}…"
-        title, body = described.title, f"{described.author_name} {_DEEDS[item.kind]}: {excerpt}"
-    return {"id": id_, "tag": tag, "title": title, "body": body, "path": described.path}
+        title = made_up.title(words, described.title)
+        body = _deed(words, item.kind, isolated(name), isolated(excerpt))
+    return {
+        "id": id_,
+        "tag": tag,
+        "title": title,
+        "body": body,
+        "lang": words.language,
+        "path": described.path,
+    }
+
+
+def _deed(words: Words, kind: Kind, name: str, text: str) -> str:
+    match kind:
+        case Kind.MENTION:
+            return words.gettext("%(name)s mentioned you: %(text)s", name=name, text=text)
+        case Kind.NEW_TOPIC:
+            # Translators: below the title of the topic that was started.
+            return words.gettext("%(name)s started it: %(text)s", name=name, text=text)
+    return words.gettext("%(name)s replied: %(text)s", name=name, text=text)
 
 
 async def _tags(visitor: Visitor, badge: int) -> list[str] | None:

@@ -8,12 +8,14 @@ from base64 import b64decode, b64encode
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import partial
 from http import HTTPStatus
 
 import orjson
 from tortoise.expressions import F
 
 from readmark.core import clock
+from readmark.core.languages import Words
 from readmark.models.database import transaction
 from readmark.models.tables.people import Member
 from readmark.models.tables.webhooks import Outcome, Webhook, WebhookDelivery
@@ -142,8 +144,17 @@ async def mail_switched_off(runtime: Runtime, errand: MailSwitchedOff) -> None:
     admin = await Member.get_or_none(id=errand.member_id, is_admin=True)
     if hook and admin and admin.confirmed_email and admin.email:
         page = f"{(runtime.settings.public_url or '').rstrip('/')}/admin/webhooks"
-        text = (
-            f"The webhook to {outbound.host_of(hook.url)} was switched off. {hook.off_reason}\n\n"
-            f"Once its receiver works again, switch it on here:\n\n{page}\n"
-        )
-        await mail.send(runtime.settings, admin.email, "A webhook was switched off", text)
+        await mail.send(runtime.settings, admin.id, admin.email, partial(_switched_off, hook, page))
+
+
+def _switched_off(hook: Webhook, page: str, words: Words) -> mail.Note:
+    return mail.Note(
+        words.gettext("A webhook was switched off"),
+        words.gettext(
+            "The webhook to %(host)s was switched off. %(reason)s",
+            host=outbound.host_of(hook.url),
+            reason=hook.off_reason,
+        ),
+        words.gettext("Once its receiver works again, switch it on here:"),
+        page,
+    )

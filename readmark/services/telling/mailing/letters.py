@@ -9,20 +9,22 @@ from functools import lru_cache, partial
 import orjson
 
 from readmark.core import paths
+from readmark.core.direction import isolated
 from readmark.models.sql import flags as flag_sql
 from readmark.models.sql import mailing as sql
 from readmark.models.sql.mailing import Choices
 from readmark.models.sql.pages import Window
 from readmark.models.tables.notifications import Kind
-from readmark.services.base import mail
+from readmark.services.base import language, mail
 from readmark.services.base.outbox import Errand
 from readmark.services.base.runtime import Runtime
 from readmark.services.base.visitor import Visitor
 from readmark.services.content import flags, lookup
 from readmark.services.telling import unread
-from readmark.services.telling.mailing import choices, layout, wording
+from readmark.services.telling.mailing import choices, layout
 from readmark.services.telling.mailing.choices import MailList
 from readmark.services.telling.mailing.layout import Content, Entry, Link, Section
+from readmark.services.telling.mailing.wording import Wording
 from readmark.services.telling.unread import Described, Unread
 
 SHOWN_PER_THREAD = 10
@@ -55,7 +57,7 @@ class MailDigest(_Mail):
     kind = "digest"
 
 
-_Author = Callable[[Visitor, Choices], Awaitable[Content | None]]
+_Author = Callable[[Visitor, Choices, Wording], Awaitable[Content | None]]
 
 
 async def mail_unread(runtime: Runtime, errand: MailUnread) -> None:
@@ -96,14 +98,17 @@ async def _prepare(
     members = await unread.members(runtime, [errand.member_id])
     if not (recipient and members):
         return None
-    address, *chosen = recipient
-    if content := await author(members[0], Choices(*chosen)):
+    address, own, of_browser, *chosen = recipient
+    wording = Wording(language.words_for(members[0].site, own, of_browser))
+    if content := await author(members[0], Choices(*chosen), wording):
         leave = choices.unsubscribe_path(runtime, errand.member_id, mail_list)
-        return layout.letter(members[0], address, errand.key, content, leave)
+        return layout.letter(members[0], wording, address, errand.key, content, leave)
     return None
 
 
-async def _about_unread(errand: MailUnread, member: Visitor, chosen: Choices) -> Content | None:
+async def _about_unread(
+    errand: MailUnread, member: Visitor, chosen: Choices, wording: Wording
+) -> Content | None:
     if not chosen.notifications:
         return None
     [standing] = (await unread.standing([member], errand.post_ids, errand.message_ids)).values()
@@ -119,29 +124,33 @@ async def _about_unread(errand: MailUnread, member: Visitor, chosen: Choices) ->
     for (is_topic, number), own in shown.items():
         items = [(each, described[each.post_id, each.message_id]) for each in own]
         sections.append(
-            _topic(items, starts.get(number)) if is_topic else _conversation(items, chosen)
+            _topic(wording, items, starts.get(number))
+            if is_topic
+            else _conversation(wording, items, chosen)
         )
     if len(threads) > 1:
         subject = wording.several(sections[0].title, others=len(threads) - 1)
-        more = Link(wording.ALL_NOTIFICATIONS, "/notifications") if shown != threads else None
-        return Content(subject, sections, wording.WHY_NOTIFIED, more)
+        more = Link(wording.all_notifications(), "/notifications") if shown != threads else None
+        return Content(subject, sections, wording.why_notified(), more)
     [(is_topic, number)] = threads
     thread = paths.global_id("Topic" if is_topic else "Conversation", number)
-    return Content(sections[0].title, sections, wording.WHY_NOTIFIED, thread=thread)
+    return Content(isolated(sections[0].title), sections, wording.why_notified(), thread=thread)
 
 
-def _topic(items: list[tuple[Unread, Described]], start: str | None) -> Section:
+def _topic(wording: Wording, items: list[tuple[Unread, Described]], start: str | None) -> Section:
     entries = [
         Entry(wording.happened(each.kind, post.author_name), post.body_html, post.path)
         for place, (each, post) in enumerate(items)
         if place < SHOWN_PER_THREAD or each.kind == Kind.MENTION
     ]
     first = items[0][1]
-    link = Link(wording.READ_TOPIC, start or first.path)
-    return Section(first.title, entries, link, has_more=len(entries) < len(items))
+    link = Link(wording.read_topic(), start or first.path)
+    return Section(wording.title(first.title), entries, link, has_more=len(entries) < len(items))
 
 
-def _conversation(items: list[tuple[Unread, Described]], chosen: Choices) -> Section:
+def _conversation(
+    wording: Wording, items: list[tuple[Unread, Described]], chosen: Choices
+) -> Section:
     messages = [message for _, message in items]
     entries = [
         Entry(wording.happened(None, message.author_name), message.body_html)
@@ -149,11 +158,11 @@ def _conversation(items: list[tuple[Unread, Described]], chosen: Choices) -> Sec
         if chosen.message_text
     ]
     title = wording.messages_from(list(dict.fromkeys(each.author_name for each in messages)))
-    link = Link(wording.READ_CONVERSATION, messages[0].path)
+    link = Link(wording.read_conversation(), messages[0].path)
     return Section(title, entries, link, has_more=0 < len(entries) < len(messages))
 
 
-async def _digest(member: Visitor, chosen: Choices) -> Content | None:
+async def _digest(member: Visitor, chosen: Choices, wording: Wording) -> Content | None:
     if not chosen.digest_days:
         return None
     rows = await flags.compute(flag_sql.NEW_ON_SITE, [member])
@@ -168,8 +177,8 @@ async def _digest(member: Visitor, chosen: Choices) -> Content | None:
     for topic in topics:
         if start := starts.get(topic.id):
             label = wording.new_posts(flagged[member, topic.id].new_post_count)
-            sections.append(Section(topic.title, [], Link(label, start)))
-    more = Link(wording.ALL_NEW_TOPICS, "/new") if len(ids) > len(topics) else None
+            sections.append(Section(wording.title(topic.title), [], Link(label, start)))
+    more = Link(wording.all_new_topics(), "/new") if len(ids) > len(topics) else None
     subject, why = wording.new_topics(len(ids)), wording.why_digest(chosen.digest_days)
     return Content(subject, sections, why, more) if sections else None
 

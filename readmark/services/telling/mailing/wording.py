@@ -1,48 +1,90 @@
 """All the words of these mails, as plain text."""
 
+from typing import NamedTuple
+
+from readmark.core.direction import isolated
+from readmark.core.languages import Words
 from readmark.models.tables.notifications import Kind
-
-READ_TOPIC = "Go to the first unread post"
-READ_CONVERSATION = "Open the conversation"
-THERE_IS_MORE = "There is more."
-ALL_NOTIFICATIONS = "See all your notifications"
-ALL_NEW_TOPICS = "See all your new topics"
-WHY_NOTIFIED = "You get these mails only about what you have not read. Answer in the forum."
-UNSUBSCRIBE = "Unsubscribe"
-SETTINGS = "Mail settings"
-
-_HAPPENED = {
-    Kind.MENTION: "{name} mentioned you",
-    Kind.REPLY: "{name} replied",
-    Kind.NEW_TOPIC: "{name} opened this topic",
-    None: "{name} wrote",
-}
+from readmark.services.content import made_up
 
 
-def subject(site: str, about: str) -> str:
-    return f"[{site}] {about}"
+class Wording(NamedTuple):
+    words: Words
 
+    def subject(self, site: str, about: str) -> str:
+        return f"[{isolated(site)}] {about}"
 
-def happened(kind: Kind | None, name: str) -> str:
-    """None is a private message."""
-    return _HAPPENED[kind].format(name=name)
+    def title(self, stored: str) -> str:
+        return made_up.title(self.words, stored)
 
+    def several(self, first_title: str, others: int) -> str:
+        # Translators: the subject of a mail about several topics and conversations.
+        return self.words.ngettext(
+            "%(title)s (and %(num)s more)",
+            "%(title)s (and %(num)s more)",
+            others,
+            title=isolated(first_title),
+        )
 
-def messages_from(names: list[str]) -> str:
-    return f"Private messages from {', '.join(names)}"
+    def happened(self, kind: Kind | None, author: str) -> str:
+        """None is a private message."""
+        name = self._name(author)
+        match kind:
+            case Kind.MENTION:
+                return self.words.gettext("%(name)s mentioned you", name=name)
+            case Kind.REPLY:
+                return self.words.gettext("%(name)s replied", name=name)
+            case Kind.NEW_TOPIC:
+                return self.words.gettext("%(name)s opened this topic", name=name)
+        return self.words.gettext("%(name)s wrote", name=name)
 
+    def leading_to(self, label: str, rest: str = "") -> str:
+        # Translators: a label, then a link or a quotation. Mail programs need the space.
+        return self.words.gettext("%(label)s: %(rest)s", label=label, rest=rest).rstrip()
 
-def several(first_title: str, others: int) -> str:
-    return f"{first_title} (and {others} more)"
+    def messages_from(self, authors: list[str]) -> str:
+        names = self.words.join([self._name(author) for author in authors])
+        return self.words.gettext("Private messages from %(names)s", names=names)
 
+    def new_topics(self, count: int) -> str:
+        return self.words.ngettext(
+            "%(num)s topic is new for you", "%(num)s topics are new for you", count
+        )
 
-def new_topics(count: int) -> str:
-    return "1 topic is new for you" if count == 1 else f"{count} topics are new for you"
+    def new_posts(self, count: int) -> str:
+        return self.words.ngettext("%(num)s new post", "%(num)s new posts", count)
 
+    def read_topic(self) -> str:
+        return self.words.gettext("Go to the first unread post")
 
-def new_posts(count: int) -> str:
-    return "1 new post" if count == 1 else f"{count} new posts"
+    def read_conversation(self) -> str:
+        return self.words.gettext("Open the conversation")
 
+    def there_is_more(self) -> str:
+        # Translators: below the posts that a mail has room for.
+        return self.words.gettext("There is more.")
 
-def why_digest(days: int) -> str:
-    return f"You asked for this digest once a {'day' if days == 1 else 'week'}."
+    def all_notifications(self) -> str:
+        return self.words.gettext("See all your notifications")
+
+    def all_new_topics(self) -> str:
+        return self.words.gettext("See all your new topics")
+
+    def why_notified(self) -> str:
+        return self.words.gettext(
+            "You get these mails only about what you have not read. Answer in the forum."
+        )
+
+    def why_digest(self, days: int) -> str:
+        if days == 1:
+            return self.words.gettext("You asked for this digest once a day.")
+        return self.words.gettext("You asked for this digest once a week.")
+
+    def unsubscribe(self) -> str:
+        return self.words.gettext("Unsubscribe")
+
+    def settings(self) -> str:
+        return self.words.gettext("Mail settings")
+
+    def _name(self, stored: str) -> str:
+        return isolated(made_up.name(self.words, stored))
