@@ -198,6 +198,19 @@ class Conversations(RuleBasedStateMachine):
         if self.succeeds(call, refusal):
             message.is_deleted = True
 
+    @rule(which=picks, deletes=st.booleans())
+    def have_staff_judge(self, which, deletes):
+        stay, message, _ = self.held_token(which)
+        if stay.has_left or message.is_deleted or message.author is stay.member:
+            return
+        reporter, admin = self.device(stay.member), self.world.admin
+        self.run(reporter.mutate("reportMessage", messageId=message.id, reason="Rude"))
+        queue = self.run(admin.query("{ messageReports { nodes { id } } }"))
+        for report in queue["messageReports"]["nodes"]:
+            verdict = {"reportId": report["id"], "deleteMessage": deletes}
+            self.run(admin.mutate("resolveMessageReport", **verdict))
+            message.is_deleted = deletes
+
     @rule(who=picks, where=picks)
     def leave_or_be_added(self, who, where):
         member, conversation, stay = self.place(who, where)

@@ -9,9 +9,11 @@ from time import monotonic
 
 import aiohttp
 
+from tests.faults.files import Files
 from tests.faults.mail import MENTION
 from tests.support.people import Failed, Person, Posted
 from tests.support.streams import TRANSPORTS
+from tests.support.variables import App
 
 # An answer that takes longer counts as a hang.
 HANG_SECONDS = 90
@@ -31,23 +33,12 @@ MESSAGES = """query($id: ID!, $after: String) { conversation(id: $id) {
 MOST_TOPICS = 60
 
 
-class Client(Person):
-    """Sends input as a variable, as apps do. Otherwise a soak measures the document cache."""
-
-    async def mutate(self, name, selection="__typename", /, **input):
-        if not input:
-            return await super().mutate(name, selection)
-        variable = f"$input: {name[0].upper()}{name[1:]}Input!"
-        query = f"mutation({variable}) {{ {name}(input: $input) {{ {selection} }} }}"
-        return (await self.query(query, input=input))[name]
-
-
 class Crowd:
     """Each request goes to one of the sites at random, as behind a load balancer."""
 
     def __init__(self, sites, forum, absentee, *, pause=0.1, seed=1):
         self.sites, self.forum, self.pause = sites, forum, pause
-        self.absentee = absentee
+        self.absentee, self.files = absentee, Files(self)
         self.random = random.Random(seed)
         self.tally = Counter()
         self.slowest = 0
@@ -66,18 +57,18 @@ class Crowd:
         started = await ann.mutate(
             "startConversation", "message { id conversation { id } }", authorIds=[ben.id], body="Hi"
         )
-        await self.absentee.join(self)
         self.messages["Hi"] = started["message"]["id"]
         self.sender, self.conversation = ann, started["message"]["conversation"]["id"]
-        await self._post(ann)
+        await self.post(ann)
         self.subscribers = [
             Subscriber(self, reader, transport)
             for reader in self.readers
             for transport in TRANSPORTS
         ]
-        work = [self._repeat(self._post, writer) for writer in (ann, await site.guest(), ann)]
+        work = [self._repeat(self.post, writer) for writer in (ann, await site.guest(), ann)]
         work += [self._repeat(self._read, reader) for reader in self.readers]
         work += [self._repeat(self._send, ann), self._repeat(self._drop_by, site)]
+        work += [self._repeat(self.files.attach, ann, pauses=4)]
         self._workers = [asyncio.create_task(job) for job in work]
         self._followers = [asyncio.create_task(each.follow()) for each in self.subscribers]
 
@@ -87,7 +78,7 @@ class Crowd:
         await asyncio.wait([*self._workers, *self._followers])
 
     def anywhere(self, person):
-        return Client(self.random.choice(self.sites), person.token)
+        return App(self.random.choice(self.sites), person.token)
 
     async def insist(self, person, call):
         """Tries until there is an answer. Any error but UNAVAILABLE, or a hang, ends the run."""
@@ -144,6 +135,7 @@ class Crowd:
             "stored twice": len(found - acknowledged.items()),
             "reads lost": reads_lost,
             "subscribers out of step": stale(),
+            **await self.files.settle(self.readers[-1]),
             **await self.absentee.settle(self),
         }
 
@@ -157,22 +149,22 @@ class Crowd:
             if task.done():
                 task.result()
 
-    async def _repeat(self, step, who):
+    async def _repeat(self, step, who, pauses=1):
         while not self._is_stopping:
             await step(who)
-            await asyncio.sleep(self.random.uniform(0, 2 * self.pause))
+            await asyncio.sleep(self.random.uniform(0, 2 * pauses * self.pause))
 
-    async def _post(self, writer):
-        mentions = self.random.random() < 0.25
-        body = f"Post {next(self._numbers)} {MENTION if mentions else 'for all'}"
+    async def post(self, writer, text=None):
+        key = f"Post {next(self._numbers)}"
+        body = f"{key} {text or (MENTION if self.random.random() < 0.25 else 'for all')}"
         if not self.topics or (len(self.topics) < MOST_TOPICS and self.random.random() < 0.1):
             post = await self.insist(
-                writer, lambda p: p.create_topic(self.forum, body=body, clientKey=body)
+                writer, lambda p: p.create_topic(self.forum, body=body, clientKey=key)
             )
             self.topics.append(post.topic)
         else:
             topic = self.random.choice(self.topics)
-            post = await self.insist(writer, lambda p: p.reply(topic, body, clientKey=body))
+            post = await self.insist(writer, lambda p: p.reply(topic, body, clientKey=key))
         self.posts[body] = post
         self.tally["posts"] += 1
 

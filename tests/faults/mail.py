@@ -24,9 +24,11 @@ class Absentee(Mailbox):
         return answer
 
     async def join(self, crowd):
-        member = await (await crowd.sites[0].guest()).register(MENTION[1:], email="d@example.org")
+        self.member = await crowd.sites[0].guest()
+        await self.member.register(MENTION[1:], email="d@example.org")
         await crowd.until(lambda: self.messages, "the confirmation mail")
-        await member.mutate("confirmEmail", token=token_in(self.messages.pop().get_content()))
+        token = token_in(self.messages.pop().get_content())
+        await self.member.mutate("confirmEmail", token=token)
         self.messages.clear()
 
     async def settle(self, crowd):

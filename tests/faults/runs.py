@@ -23,7 +23,9 @@ NOTHING_WRONG = {
     "stored twice": 0,
     "reads lost": 0,
     "subscribers out of step": 0,
+    "uploads lost or damaged": 0,
     "mentions not mailed": 0,
+    "mentions not pushed": 0,
     "mailed under two ids": 0,
     "webhook events lost": 0,
     "called under two ids": 0,
@@ -101,6 +103,8 @@ async def crowded_forum(kind, folder=None, **options):
         environment = {"READMARK_DATA_DIR": str(folder), "READMARK_RATE_LIMITS": "off"}
         # Under a limit on the size of files, Python would leave compiled ones cut short.
         environment["PYTHONDONTWRITEBYTECODE"] = "1"
+        # A killed server leaves behind the files that it was taking in.
+        environment["TMPDIR"] = stack.enter_context(tempfile.TemporaryDirectory())
         absentee = stack.enter_context(Absentee())
         environment |= absentee.settings | LOOPBACK
         listener = await stack.enter_async_context(Listener())
@@ -117,7 +121,9 @@ async def crowded_forum(kind, folder=None, **options):
         admin = await sites[0].log_in("Admin")
         await listener.join(admin)
         crowd = Crowd(sites, await admin.create_forum(), absentee, **options)
+        await absentee.join(crowd)
+        await listener.push_to(absentee.member)
         await crowd.start()
         stack.push_async_callback(crowd.close)
-        await crowd.until_more("posts", "messages", "reads", "events")
+        await crowd.until_more("posts", "messages", "reads", "events", "uploads")
         yield Forum(crowd, listener, servers, {"server": servers, **stores})

@@ -79,6 +79,8 @@ class Device:
         self.is_awake, self.is_shut_out, self.used_at = True, False, reader.world.now
         self.pages = []
         self.connection = None
+        # The id of the API key that is its credential, if one is.
+        self.key = None
         self._badges = self._cursor = self._listening = None
         self._agings = reader.agings
 

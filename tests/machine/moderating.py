@@ -4,12 +4,11 @@ from hypothesis.strategies import sampled_from
 
 from tests.machine.stage import pick, step
 from tests.machine.visiting import Visiting
-from tests.machine.world import Forum, Topic
+from tests.machine.world import GROUP, Forum, Topic
 from tests.machine.writing import MOST_TOPICS, Writing
 from tests.support.people import PASSWORD
 
 MOST_FORUMS = 4
-GROUP = "club"
 READERS = ["everyone", "everyone", "everyone", "members", "members", "staff", GROUP]
 
 
@@ -108,6 +107,19 @@ class Moderating(Writing, Visiting):
             self.did(mutation, author, action)
             await self.admin.mutate(mutation, authorId=author.id, group=action)
 
+    @step()
+    async def delete_the_group(self):
+        """And make it anew, with no members. No forum may still name it."""
+        if any(GROUP in forum.readers for forum in self.world.forums):
+            return
+        self.did("deleteGroup")
+        await self.admin.mutate("deleteGroup", name=GROUP)
+        await self.admin.mutate("createGroup", name=GROUP)
+        for member in self.members():
+            member.author.groups.discard(GROUP)
+            if member.claims:
+                member.claims.discard(GROUP)
+
     async def _ban(self, reader, delete_posts):
         author = reader.author
         self.did("banAuthor", author, delete_posts)
@@ -122,7 +134,10 @@ class Moderating(Writing, Visiting):
         author, posts = reader.author, self.world.posts
         self.did("eraseAccount", author)
         async with self.ending_sessions(reader):
-            await (await self.site.log_in(reader.name)).mutate("eraseAccount", password=PASSWORD)
+            person = await self.sign_in(self.site.visitor(), reader)
+            await person.mutate(
+                "eraseAccount", password=PASSWORD if reader.claims is None else None
+            )
             self._delete_posts_of(
                 author, {p.topic.opening for p in posts if p.author is not author}
             )

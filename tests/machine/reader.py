@@ -28,8 +28,10 @@ class Moment(NamedTuple):
 
 class Reader:
     def __init__(self, world, name):
-        self.world, self.name = world, name
+        self.world, self.name, self.subject = world, name, name
         self.author = None
+        # The groups in their last JWT. None unless they came from the host.
+        self.claims = None
         # Each author, topic and forum, with the time at which it was ignored.
         self.ignores = {}
         # Counts the times that something aged out, of which no event tells.
@@ -54,6 +56,13 @@ class Reader:
     @property
     def has_lapsed(self):
         return self.world.now - self.seen_at > PERIOD
+
+    def follow(self, claims):
+        """They lose what the host named the last time and names no more."""
+        author, dropped = self.author, (self.claims or set()) - claims
+        author.groups = (author.groups - dropped | claims) - {"admin"}
+        author.is_admin = "admin" in claims or (author.is_admin and "admin" not in dropped)
+        self.claims = claims
 
     def may_read(self, forum):
         return forum.is_readable_by(self.author)

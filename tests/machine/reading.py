@@ -12,9 +12,6 @@ AGE = sampled_from([0, 0, 1, 2, 3, 5, 8, 13, 30])
 
 
 class Reading(Visiting):
-    def _visible_to(self, reader):
-        return [p for p in self.world.published if p.is_visible and reader.sees(p.topic)]
-
     @step()
     async def read(self, who, which):
         """Mostly a new post, since reading another changes little."""
@@ -139,7 +136,7 @@ class Reading(Visiting):
     async def mark_unread(self, who, which, then):
         """The page that is still open may go on reporting."""
         device = pick(self.awake(), who)
-        if posts := self._visible_to(device.reader):
+        if posts := self.visible_to(device.reader):
             post = pick(posts, which)
             self.did("markUnread", device, post)
             await device.person.mutate("markUnread", postId=post.id)
@@ -158,7 +155,7 @@ class Reading(Visiting):
             self.did("unignore", device, target)
             await device.person.mutate("unignore", targetId=target.id)
             del reader.ignores[target]
-        elif posts := self._visible_to(reader):
+        elif posts := self.visible_to(reader):
             post = pick(posts, which)
             target = {"author": post.author, "topic": post.topic, "forum": post.topic.forum}[kind]
             if target is not reader.author:

@@ -16,6 +16,10 @@ from tests.machine.expected import answered, expected, posts_in
 from tests.machine.reader import Reader
 from tests.machine.world import Author, World
 from tests.support.local import serve_locally
+from tests.support.sso import HOST
+from tests.support.variables import App
+
+_HOST = HOST | {"READMARK_SSO_STAFF_GROUP": "staff", "READMARK_SSO_ADMIN_GROUP": "admin"}
 
 # Picks one of whatever there is to pick from. Many lengths divide its range.
 NUMBER = strategies.sampled_from(range(60))
@@ -45,13 +49,14 @@ class Stage(RuleBasedStateMachine):
         super().__init__()
         self.tally, self.world = tally, World(tally)
         self.readers, self.devices, self.story = [], [], []
-        self._numbers = itertools.count(1)
+        self._numbers, self._last_two = itertools.count(1), []
         self.loop, self._open = asyncio.Runner(loop_factory=uvloop.new_event_loop), AsyncExitStack()
         self.loop.run(self._start(databases))
 
     async def _start(self, databases):
         environment = self._open.enter_context(databases.migrated())
-        self.site = await self._open.enter_async_context(serve_locally(environment))
+        self.site = await self._open.enter_async_context(serve_locally(environment | _HOST))
+        self.site.visitor = lambda token=None: App(self.site, token)
         self.admin = await self.site.admin()
         self.admin_author = Author(self.admin.id, "Admin", is_member=True)
 
@@ -74,6 +79,10 @@ class Stage(RuleBasedStateMachine):
         self.story.append(f"{self.world.step}, hour {self.world.now}: {action} {details}")
 
     async def take_step(self, coroutine, arguments):
+        # Hypothesis fills its simplest histories with one step, which would swell the count.
+        if self._last_two == [(coroutine, arguments)] * 2:
+            return
+        self._last_two = [*self._last_two[-1:], (coroutine, arguments)]
         told = len(self.story)
         self.world.step += 1
         await coroutine(self, **arguments)
@@ -84,6 +93,9 @@ class Stage(RuleBasedStateMachine):
 
     def awake(self):
         return [device for device in self.devices if device.is_awake]
+
+    def visible_to(self, reader):
+        return [p for p in self.world.published if p.is_visible and reader.sees(p.topic)]
 
     def add_guest(self):
         self.readers.append(Reader(self.world, self.name("reader")))

@@ -3,10 +3,10 @@
 MACHINE_STEPS and MACHINE_SEED make a longer run, or another one.
 """
 
-import gc
 import itertools
 import logging
 import os
+import time
 from collections import Counter
 
 import pytest
@@ -15,16 +15,19 @@ from hypothesis.stateful import initialize, run_state_machine_as_test
 from hypothesis.strategies import lists, sampled_from
 
 from readmark.services.reading import crowds
+from tests.machine.bystanding import Bystanding
 from tests.machine.device import CONNECTIONS
-from tests.machine.moderating import GROUP, Moderating
+from tests.machine.moderating import Moderating
 from tests.machine.reading import Reading
+from tests.machine.vouching import Vouching
+from tests.machine.world import GROUP
 
 STEPS = int(os.environ.get("MACHINE_STEPS", "600"))
 SEED = int(os.environ.get("MACHINE_SEED", "0"))
 STEPS_PER_HISTORY = 80
 
 
-class History(Moderating, Reading):
+class History(Moderating, Reading, Vouching, Bystanding):
     @initialize(connections=lists(sampled_from(CONNECTIONS), min_size=3, max_size=3))
     def begin(self, connections):
         self.loop.run(self.take_step(History._begin, {"connections": connections}))
@@ -49,27 +52,14 @@ class History(Moderating, Reading):
 
 
 @pytest.fixture(autouse=True)
-def _collect_garbage_seldom():
-    """It would take a fifth of the time."""
-    usual = gc.get_threshold()
-    gc.freeze()
-    gc.set_threshold(50_000, 10, 20)
-    yield
-    gc.set_threshold(*usual)
-    gc.unfreeze()
-
-
-@pytest.fixture(autouse=True)
 def _one_device_is_a_crowd(monkeypatch):
     """Then events have their flags from Python, and the pages that they must equal from SQL."""
     monkeypatch.setattr(crowds, "CROWD", 1)
 
 
 def test_flags_and_live_badges_follow_the_model_through_any_history(databases, caplog):
-    tally = Counter()
+    tally, began = Counter(), time.process_time()
     chosen = settings(
-        # About a quarter of the steps that are drawn have nothing to act on.
-        max_examples=min(100, 1 + STEPS * 4 // 3 // STEPS_PER_HISTORY),
         stateful_step_count=STEPS_PER_HISTORY,
         phases=[Phase.generate],
         database=None,
@@ -78,9 +68,11 @@ def test_flags_and_live_badges_follow_the_model_through_any_history(databases, c
     )
     for batch in itertools.count():
         seeded = seed(f"{SEED} {batch}")(lambda: History(databases, tally))
-        run_state_machine_as_test(seeded, settings=chosen)
+        histories = min(100, max(5, 1 + (STEPS - tally["steps"]) // STEPS_PER_HISTORY))
+        run_state_machine_as_test(seeded, settings=settings(chosen, max_examples=histories))
         assert [record for record in caplog.records if record.levelno >= logging.ERROR] == []
-        print(f"{tally['steps']:,} steps without a difference")
+        each = 1000 * (time.process_time() - began) / tally["steps"]
+        print(f"{tally['steps']:,} steps without a difference, at {each:.1f} ms of CPU", flush=True)
         if tally["steps"] >= STEPS:
             break
     print(*(f"{count:9,} {what}" for what, count in tally.most_common()), sep="\n")

@@ -8,6 +8,7 @@ from readmark.core import clock
 from tests.machine.device import CONNECTIONS
 from tests.machine.stage import Stage, pick, step
 from tests.machine.world import DAY, PERIOD, Author
+from tests.support import sso
 from tests.support.people import failure
 
 SESSION_LIFE = 90 * DAY
@@ -21,8 +22,10 @@ class Visiting(Stage):
     async def launch(self, device):
         """What a client does when it starts, and here whenever time has passed."""
         reader, now = device.reader, self.world.now
+        if device.key and device.is_shut_out:
+            device.person, device.key = self.site.visitor(), None
         await device.person.start_visit()
-        has_ended = device.is_shut_out or now - device.used_at >= SESSION_LIFE
+        has_ended = device.is_shut_out or (now - device.used_at >= SESSION_LIFE and not device.key)
         if has_ended or (reader.has_lapsed and not reader.is_member):
             device.reader, device.is_shut_out = self.add_guest(), False
         self._arrive(device)
@@ -35,10 +38,19 @@ class Visiting(Stage):
             await device.hang_up()
         yield
         for device in devices:
-            device.is_shut_out = True
-            if device.is_awake:
-                assert (await failure(device.person.viewer("id"))).code == "UNAUTHENTICATED"
-                await self.launch(device)
+            await self._shut_out(device)
+
+    async def revoke_key(self, device):
+        self.did("revokeApiKey", device)
+        await device.hang_up()
+        await self.admin.mutate("revokeApiKey", id=device.key)
+        await self._shut_out(device)
+
+    async def _shut_out(self, device):
+        device.is_shut_out = True
+        if device.is_awake:
+            assert (await failure(device.person.viewer("id"))).code == "UNAUTHENTICATED"
+            await self.launch(device)
 
     def _arrive(self, device):
         if device.reader.has_lapsed:
@@ -46,22 +58,40 @@ class Visiting(Stage):
             device.reader.start()
         device.reader.seen_at = device.used_at = self.world.now
 
-    async def register(self, device):
+    async def register(self, device, claims=None):
+        """With `claims`, by a first JWT."""
         reader = device.reader
         await device.hang_up()
-        await device.person.register(reader.name)
+        if claims is None:
+            await device.person.register(reader.name)
+        else:
+            await self._vouch_for(device.person, reader, claims)
         reader.author = reader.author or Author(device.person.id, f"author of {reader}")
         reader.author.is_member, reader.reports = True, {}
-        self.did("register", device)
+        if claims is not None:
+            reader.follow(claims)
+        self.did("register" if claims is None else "logInWithJwt", device, claims)
 
-    async def log_in(self, device, member):
+    async def _vouch_for(self, person, reader, claims):
+        await sso.log_in(person, sub=reader.subject, name=reader.name, groups=sorted(claims))
+
+    async def sign_in(self, person, member, claims=None):
+        """By password, or by a JWT with these groups or else the last ones."""
+        if member.claims is None:
+            return await person.log_in(member.name)
+        claims = member.claims if claims is None else claims
+        await self._vouch_for(person, member, claims)
+        member.follow(claims)
+        return person
+
+    async def log_in(self, device, member, claims=None):
         before = device.reader
         await device.hang_up()
-        await device.person.log_in(member.name)
+        await self.sign_in(device.person, member, claims)
         device.reader = member
         self._arrive(device)
         member.take_reads_of(before)
-        self.did("logIn", device, before)
+        self.did("logIn" if member.claims is None else "logInWithJwt", device, before, claims)
 
     async def log_out(self, device):
         member = device.reader
@@ -74,7 +104,9 @@ class Visiting(Stage):
     @step()
     async def change_credential(self, who, how, whom):
         device, members = pick(self.awake(), who), self.members()
-        if device.reader.is_member and how % 5:
+        if device.key:
+            await self.revoke_key(device)
+        elif device.reader.is_member and how % 5:
             await self.log_out(device)
         elif not device.reader.is_member and how % 5 == 1:
             await device.hang_up()

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 DAY = 24
 PERIOD = 30 * DAY
+GROUP = "club"
 
 
 @dataclass(eq=False, repr=False)
