@@ -21,7 +21,7 @@ from readmark.models.tables.content import Forum, State
 from readmark.services.base import identify
 from readmark.services.base.runtime import open_runtime
 from readmark.services.base.visitor import Client
-from readmark.services.content import search
+from readmark.services.content import search, search_entries, search_query
 from readmark.services.notifications import pending
 from readmark.services.telling import badges
 
@@ -115,7 +115,7 @@ async def fill(count):
             await ADD_TOPICS.run(rows=list(map(topic_row, ids[::POSTS_PER_TOPIC])))
             await ADD_POSTS.run(rows=list(map(post_row, ids)))
             began = time.perf_counter()
-            await search.reindex(ids)
+            await search_entries.reindex(ids)
             indexing += time.perf_counter() - began
     async with transaction():
         await Sql("ANALYZE", sqlite="").run()
@@ -140,7 +140,7 @@ async def main(count):
         for number, visitor in enumerate(visitors, 1):
             visitor.marker_id, visitor.author = number, AuthorRow(number, "Sample", 0)
         for name, (query, filters) in SEARCHES.items():
-            wanted = search.wanted_words(query)
+            wanted = search_query.parse(query, "en")
             await report(name, search.find, visitors[0], wanted, Window(20), **filters)
         await report("one visitor's notification count", badges.count, visitors[:1])
         await report("one visitor's first 20", pending.pages, [(Window(20), visitors[0])])

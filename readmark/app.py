@@ -9,7 +9,16 @@ from aiohttp import web
 
 from readmark.core import limits
 from readmark.gql.operations import Operations
-from readmark.jobs import badge_changes, ban_ends, deliveries, mailing, outbox, schedule, statistics
+from readmark.jobs import (
+    badge_changes,
+    ban_ends,
+    deliveries,
+    mailing,
+    outbox,
+    schedule,
+    search_index,
+    statistics,
+)
 from readmark.live.redis import is_cancelled
 from readmark.schema import schema
 from readmark.server import endpoint, health, installing, origins, pages, unsubscribing, uploads
@@ -29,6 +38,7 @@ JOBS: tuple[Background, ...] = (
     mailing.run_forever,
     outbox.run_forever,
     schedule.run_forever,
+    search_index.run_forever,
     statistics.run_forever,
 )
 

@@ -6,7 +6,7 @@ import pytest
 from readmark.gql.ids import page_cursor
 from readmark.models.database import Sql, transaction
 from readmark.models.tables.search import SearchEntry
-from readmark.services.content import search as service
+from readmark.services.content import search_entries
 from tests.support.docs import code_blocks
 from tests.support.people import failure
 from tests.support.processes import ROOT
@@ -54,14 +54,24 @@ async def test_words_are_found_in_any_script_case_and_form(admin, forum):
     for body, queries in cases.items():
         for query in queries:
             assert await found(admin, query) == [posts[body].id], query
-    for query in "qui", "quick булок", "чаи", "据数", "喜库", "strong", "हद":
+    for query in "qui", "quick булок", '"чаи"', "据数", "喜库", "strong", "हद":
         assert await found(admin, query) == [], query
 
 
-async def test_quotes_and_operators_are_just_text(admin, forum):
+async def test_the_databases_own_operators_are_just_text(admin, forum):
     both = await admin.create_topic(forum, body="cats or dogs, not near")
     cats = await admin.create_topic(forum, body="cats")
-    for query in '"cats', "cats*", "-cats", "!cats", "^cats:", "cats'\\", "(cats", "cats <-> &|":
+    for query in (
+        '"cats',
+        "cats**",
+        "--cats",
+        "- cats",
+        "!cats",
+        "^cats:",
+        "cats'\\",
+        "(cats",
+        "cats <-> &|",
+    ):
         assert await found(admin, query) == ids(cats, both), query
     for query in "cats OR dogs", "cats NOT dogs", "NEAR(cats dogs)", "cats | dogs":
         assert await found(admin, query) == ids(both), query
@@ -72,7 +82,7 @@ async def test_quotes_and_operators_are_just_text(admin, forum):
 async def test_bad_queries_and_cursors_are_refused(admin):
     for query in "a" * 201, "a\0", "\ud800":
         assert (await failure(found(admin, query))).code == "BAD_INPUT"
-    for after in "x", page_cursor((1,)), page_cursor((-1, 1)), page_cursor((6, 1)):
+    for after in "x", page_cursor((1,)), page_cursor((-1, 1)), page_cursor((8, 1)):
         assert (await failure(found(admin, "a", after=after))).field == "after"
 
 
@@ -126,7 +136,7 @@ async def test_pages_run_across_far_apart_ids(site, admin, forum):
                     body_html)
                 SELECT CAST(:id AS BIGINT), topic_id, author_id, -CAST(:id AS BIGINT), state,
                     created_at, body, body_html FROM post WHERE id = 1""").run(id=post_id)
-            await service.reindex([post_id])
+            await search_entries.reindex([post_id])
     everything = await found(admin, "otter")
     assert (len(everything), everything[-1]) == (5, posts[0].id)
     after = None
@@ -262,11 +272,14 @@ async def test_a_title_stays_with_the_opening_post_through_splits_and_merges(adm
     assert (await found(admin, "otter"), await found(admin, "beaver")) == (ids(first), [])
 
 
-async def test_the_manuals_examples_work(admin, forum):
+async def test_the_manuals_examples_work(admin):
     [example] = code_blocks("search.md", "graphql")
-    table = re.findall(r"^\| `(.+)` \| (.+) \| .+ \|$", (ROOT / "docs/search.md").read_text(), re.M)
-    assert len(table) == 4
-    for words, body in table:
-        post = await admin.create_topic(forum, body=body)
-        result = await admin.query(example, words=words, forum=forum, author=admin.id)
-        assert [hit["id"] for hit in result["search"]["nodes"]] == [post.id]
+    manual = (ROOT / "docs/search.md").read_text()
+    table = re.findall(r"^\| `(.+?)` \| (.+) \| (.+) \| .+ \|$", manual, re.M)
+    assert len(table) == 10
+    for words, body, other in table:
+        place = await admin.create_forum()
+        post = await admin.create_topic(place, body=body)
+        await admin.reply(post.topic, other)
+        result = await admin.query(example, words=words, forum=place, author=admin.id)
+        assert [hit["id"] for hit in result["search"]["nodes"]] == [post.id], words

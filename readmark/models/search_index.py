@@ -21,6 +21,8 @@ _STATEMENTS = [
             words, content = search_entry, content_rowid = id, detail = none, columnsize = 0,
             tokenize = "ascii tokenchars '_'")""",
     ),
+    # For results in the order of their dates, which imported posts' ids do not follow.
+    Sql("CREATE INDEX IF NOT EXISTS post_by_date ON post (created_at, id)"),
     # SQLite's own index on the column is in this order already.
     Sql('CREATE INDEX IF NOT EXISTS member_by_name ON member (name_key COLLATE "C")', sqlite=""),
     *(

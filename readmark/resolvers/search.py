@@ -1,7 +1,9 @@
+from enum import Enum
 from typing import Annotated
 
 import strawberry
 
+from readmark.core import limits
 from readmark.gql import pages
 from readmark.gql.context import Info
 from readmark.gql.fields import field_of, query
@@ -10,25 +12,36 @@ from readmark.gql.pages import Connection, First
 from readmark.gql.types.post import Post
 from readmark.services.base.loading import Later
 from readmark.services.content import search as service
+from readmark.services.content import search_query, search_snippets
+
+
+@strawberry.enum
+class SearchOrder(Enum):
+    RELEVANCE = strawberry.enum_value(
+        service.Order.RELEVANCE.value,
+        description="Exact forms first, then titles, then repeated words, then the latest.",
+    )
+    NEWEST = strawberry.enum_value(service.Order.NEWEST.value, description="By `createdAt`.")
+    OLDEST = strawberry.enum_value(service.Order.OLDEST.value, description="By `createdAt`.")
 
 
 class _FoundPost(Post):
-    wanted: tuple[str, ...]
+    asked: search_query.Query
 
 
 @field_of(
     Post,
     "In the results of `search`: a short passage as escaped text, with the words that were "
-    "asked for in `<mark>`. Null elsewhere.",
+    "found in `<mark>`. Null elsewhere.",
 )
 def snippet_html(root: Post) -> Later[str | None]:
     if not isinstance(root, _FoundPost):
         return None
-    return root.scope.loaders.get(service.snippets, (root.row.body_html, root.wanted))
+    return root.scope.loaders.get(search_snippets.load, (root.row.body_html, root.asked))
 
 
 @query(
-    "Posts that have all the words, best match first and then latest first. "
+    "Posts that have all the words, in any of their forms. "
     "A topic's title counts as part of its opening post."
 )
 async def search(
@@ -36,8 +49,8 @@ async def search(
     query: Annotated[
         str,
         strawberry.argument(
-            description=f"Words, in at most {service.QUERY_LENGTH} characters. "
-            "Letter case, accents and punctuation play no part."
+            description=f"Words, in at most {limits.SEARCH_LENGTH} characters. Letter case and "
+            'accents play no part. Also `"a phrase"`, `prefix*` and `-excluded`.'
         ),
     ],
     first: First = None,
@@ -49,23 +62,30 @@ async def search(
     author_id: Annotated[
         strawberry.ID | None, strawberry.argument(description="Only this author's posts.")
     ] = None,
+    only_new: Annotated[
+        bool, strawberry.argument(description="Only posts whose `isNew` is true.")
+    ] = False,
+    order_by: SearchOrder = SearchOrder.RELEVANCE,
 ) -> Connection[Post]:
-    wanted, window = service.wanted_words(query), pages.window(2, first, after)
-    scope = await info.context.scope()
+    scope, order = await info.context.scope(), service.Order(order_by.value)
+    asked = search_query.parse(query, scope.visitor.site.language)
+    window = pages.window(order.key_length, first, after)
     hits = await service.find(
         scope.visitor,
-        wanted,
+        asked,
         window,
+        order=order,
+        only_new=only_new,
         forum_id=_filter("Forum", forum_id),
         author_id=_filter("Author", author_id),
     )
 
     def found(hit: service.Hit) -> Post:
         post = _FoundPost(scope=scope, row=hit.post)
-        post.wanted = wanted
+        post.asked = asked
         return post
 
-    return pages.connection(window, hits, lambda hit: (hit.rank, hit.post.id), found)
+    return pages.connection(window, hits, lambda hit: hit.key, found)
 
 
 def _filter(type_name: str, text: str | None) -> int | None:

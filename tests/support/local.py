@@ -18,6 +18,7 @@ from tests.support.processes import full_environment
 
 BY_THE_CLOCK = {
     "schedule",
+    "search_index",
     "statistics",
     "badge_changes",
     "ban_ends",

@@ -181,6 +181,17 @@ class Migration(migrations.Migration):
             bases=['Model'],
         ),
         ops.CreateModel(
+            name='SearchState',
+            fields=[
+                ('id', fields.IntField(generated=False, primary_key=True, unique=True, db_index=True)),
+                ('language', fields.TextField(default='', unique=False)),
+                ('stale_below', fields.BigIntField(default=0)),
+                ('is_upgrading', fields.BooleanField(default=False)),
+            ],
+            options={'table': 'search_state', 'app': 'readmark', 'pk_attr': 'id', 'table_description': 'Without its one row, the index is current and has English and Russian stems alone.'},
+            bases=['Model'],
+        ),
+        ops.CreateModel(
             name='TopicKey',
             fields=[
                 ('id', fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),

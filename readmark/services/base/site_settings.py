@@ -7,8 +7,10 @@ from enum import Enum
 
 from pydantic import BaseModel, ConfigDict
 
+from readmark.core import word_forms
 from readmark.core.languages import ENGLISH
 from readmark.models.database import Sql
+from readmark.models.sql.search import SET_LANGUAGE
 from readmark.models.tables.site import Site
 
 DEFAULT_NAME = "readmark"
@@ -59,3 +61,5 @@ async def load() -> SiteSettings:
 
 async def store(settings: SiteSettings) -> None:
     await Site.all().update(settings=settings.model_dump_json(exclude_unset=True))
+    # If its stems differ, this starts a rebuild of the search index.
+    await SET_LANGUAGE.run(language=word_forms.added_language(settings.language))

@@ -1,175 +1,200 @@
-"""Searching titles and posts.
+"""Searching titles and posts."""
 
-A post's rank depends on its own words alone. Weighing words by how rare they are would tell of
-posts that the viewer may not read, and would reorder results between two pages.
-"""
-
-import asyncio
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
+from enum import Enum, auto
+from functools import partial
 from typing import NamedTuple
 
-from readmark.core import limits, words
+import orjson
+
 from readmark.core.errors import BadInput
 from readmark.core.fair import pacing
-from readmark.core.text import check_storable
-from readmark.models.database import Row
-from readmark.models.sql import search as sql
-from readmark.models.sql.pages import HIGHEST, Window
+from readmark.models.database import Sql
+from readmark.models.sql import search_finding as sql
+from readmark.models.sql.pages import HIGHEST, LOWEST, Key, Window
 from readmark.models.sql.posts import PostRow
-from readmark.models.sql.search import Match
-from readmark.models.sql.topics import TopicRow
+from readmark.models.sql.search import SOURCES, UPGRADING_BELOW
+from readmark.models.sql.search_finding import Match, Shape
 from readmark.services.base.rate_limits import Action
 from readmark.services.base.visitor import Visitor
-from readmark.services.content import lookup, post_text
+from readmark.services.content import flags, post_text, search_entries, search_ranks
+from readmark.services.content.search_query import Query, Term
+from readmark.services.content.search_ranks import RANKS, Condition, Conditions
 
-QUERY_LENGTH = 200
-
-_POSTS_PER_BATCH = 500
 # For so few, it is quicker to let the index pass over the other forums than to look up each match.
 _FEW_FORUMS = 10
-# Shorter text takes less time to split than to hand to a thread.
-_SPLIT_IN_PLACE = 2_000
+# By date, a common word fills its page from the next posts, and a rare one has few matches to sort.
+_REACHES = 2_000, 50_000, None
+# During an upgrade, a search reads so many characters of posts. Past that, it trusts the index.
+_MOST_JUDGED = 500_000
+_JUDGED_TOGETHER = 100
 
-# An entry repeats a word under these prefixes, so that the index alone can rank it.
-_IN_TITLE, _FOUR_TIMES, _TWICE = "title_", "4_", "2_"
+
+class Order(Enum):
+    RELEVANCE = auto()
+    NEWEST = auto()
+    OLDEST = auto()
+
+    @property
+    def key_length(self) -> int:
+        return 2 if self is Order.RELEVANCE else 3
 
 
 class Hit(NamedTuple):
-    # The lower, the better.
-    rank: int
+    # (rank, post id), where the lower rank is the better, or (order, date, post id).
+    key: Key
     post: PostRow
-
-
-async def reindex(post_ids: Iterable[int]) -> None:
-    """For posts whose text or author has changed, or the title of the topic that they open.
-
-    Call it inside the transaction that changed them.
-    """
-    ids = sorted(set(post_ids))
-    for start in range(0, len(ids), _POSTS_PER_BATCH):
-        sources = await sql.SOURCES.rows(ids=ids[start : start + _POSTS_PER_BATCH])
-        if sum(len(source["body_html"]) for source in sources) <= _SPLIT_IN_PLACE:
-            entries = _entries(sources)
-        else:
-            entries = await asyncio.to_thread(_entries, sources)
-        await sql.STORE.run(entries=entries)
-
-
-async def reindex_titles(*before: TopicRow, new_id: int | None = None) -> None:
-    """After a split or a merge. Takes the topics as they were before."""
-    ids = [topic.id for topic in before] + ([new_id] if new_id else [])
-    now = {topic.id: topic for topic in (await lookup.topics_by_id(ids)).values() if topic}
-    await reindex(topic.opening_post_id for topic in (*before, *now.values()))
-    for topic in before:
-        if into := now[topic.id].merged_into_id:
-            await refile(into, topic.forum_id, now[into].forum_id)
-
-
-async def refile(topic_id: int, from_forum_id: int, to_forum_id: int) -> None:
-    """For a topic whose posts have come from another forum, unless that forum is deleted."""
-    if from_forum_id != to_forum_id:
-        old, new = (f" {_forum_word(forum_id)} " for forum_id in (from_forum_id, to_forum_id))
-        await sql.REPLACE_IN_TOPIC.run(topic_id=topic_id, old=old, new=new)
-
-
-def _entries(sources: Sequence[Row]) -> list[tuple[int, str]]:
-    return [(source[0], _entry(*source)) for source in sources]
-
-
-def _entry(post_id: int, author_id: int, forum_id: int, title: str, body_html: str) -> str:
-    in_title = Counter(word.folded for word in words.in_text(title[: limits.TITLE_LENGTH]))
-    counts = Counter(word.folded for word in words.in_text(post_text.plain(body_html)))
-    entry = [sql.span_word(post_id), _forum_word(forum_id), _author_word(author_id)]
-    entry += counts | in_title
-    entry += [_IN_TITLE + word for word in in_title]
-    entry += [_TWICE + word for word, count in counts.items() if count >= 2]
-    entry += [_FOUR_TIMES + word for word, count in counts.items() if count >= 4]
-    return " ".join(entry)
-
-
-def _author_word(author_id: int) -> str:
-    return f"by_{author_id}"
-
-
-def _forum_word(forum_id: int) -> str:
-    return f"in_{forum_id}"
-
-
-def wanted_words(query: str) -> tuple[str, ...]:
-    return tuple(words.in_query(check_storable("query", query, QUERY_LENGTH)))
 
 
 async def find(
     visitor: Visitor,
-    wanted: Sequence[str],
+    query: Query,
     window: Window,
     *,
+    order: Order = Order.RELEVANCE,
     forum_id: int | None = None,
     author_id: int | None = None,
+    only_new: bool = False,
 ) -> list[Hit]:
-    """One hit more than the window's size, if there is one. Its key is (rank, post id)."""
-    ranks, access = _ranks(wanted), visitor.access
-    first_rank, below = window.after or (0, HIGHEST)
-    if not 0 <= first_rank < len(ranks) or below < 0:
-        raise BadInput(
-            "after", "BAD_CURSOR", "Pass a cursor from this search's pageInfo or edges as after."
-        )
+    """One hit more than the window's size, if there is one."""
+    _check_cursor(window.after, order)
     await visitor.spend(Action.SEARCH)
+    access = visitor.access
     if forum_id is None:
         forums = list(access.readable)
     else:
         forums = access.readable_below(forum_id) if forum_id in access.readable else []
-    if not (wanted and forums):
+    if not (query.wanted and forums):
         return []
-    required = Match.all_of(wanted if author_id is None else [*wanted, _author_word(author_id)])
+    among = await _new_post_ids(visitor, forums) if only_new else None
+    if among == []:
+        return []
+    filters = [] if author_id is None else [Match.term(search_entries.author_word(author_id))]
     if len(forums) <= _FEW_FORUMS and len(forums) < len(access.tree.forums):
         # Topics that were moved out of a forum as it was deleted are still filed under it.
         filed = forums + await sql.HIDDEN_FORUMS.column()
-        required = required.along_with(Match.any_of(list(map(_forum_word, filed))))
-    hits: dict[int, Hit] = {}
-    for rank in range(first_rank, len(ranks)):
-        if len(hits) > window.size:
-            break
-        if ranks[rank] in ranks[:rank]:  # For one word, "any" is "all".
-            continue
-        of_rank = ranks[rank].without(ranks[:rank])
-        rows = await sql.FIND.rows(
-            required=required.tsquery,
-            rank=of_rank.tsquery,
-            fts5=required.along_with(of_rank).fts5,
-            forums=forums,
-            below=below if rank == first_rank else HIGHEST,
-            size=window.size + 1 - len(hits),
+        filters.append(Match.any_of(Match.term(search_entries.forum_word(f)) for f in filed))
+    stale_below = search_ranks.needs_current_entries(query) and await UPGRADING_BELOW.value()
+    search = _Search(query, filters, forums, among, stale_below or 0)
+    if order is Order.RELEVANCE:
+        return await search.by_rank(window)
+    return await search.by_date(window, order)
+
+
+async def _new_post_ids(visitor: Visitor, forum_ids: Sequence[int]) -> list[int]:
+    if not visitor.is_tracked:
+        return []
+    counted = list(visitor.access.counted.intersection(forum_ids))
+    topics = await flags.compute(sql.NEW_POSTS, [visitor], forums=counted)
+    return [post_id for (ids,) in topics for post_id in orjson.loads(ids or "[]")]
+
+
+def _check_cursor(after: Key | None, order: Order) -> None:
+    starts = range(RANKS) if order is Order.RELEVANCE else [order.value]
+    if after and (after[0] not in starts or after[-1] < 0):
+        raise BadInput(
+            "after", "BAD_CURSOR", "Pass a cursor from this search's pageInfo or edges as after."
         )
-        for post in map(PostRow._make, rows):
-            # An edit between two statements can put a post in two ranks.
-            hits.setdefault(post.id, Hit(rank, post))
-    return list(hits.values())
 
 
-def _ranks(wanted: Sequence[str]) -> list[Match]:
-    """Best first. A post has the first rank that it matches."""
+class _Search:
+    def __init__(
+        self,
+        query: Query,
+        filters: Sequence[Match],
+        forums: list[int],
+        among: list[int] | None,
+        stale_below: int,
+    ) -> None:
+        self._query = query
+        self._conditions = Conditions(query, filters, is_upgrading=stale_below > 0)
+        self._left_to_judge = _MOST_JUDGED if stale_below else 0
+        terms = query.wanted + query.excluded
+        self._shape = Shape(
+            has_prefix=any(term.is_prefix for term in terms),
+            has_phrases=any(term.is_phrase for term in terms),
+            is_among=among is not None,
+        )
+        self._parameters = {
+            "forums": forums,
+            "among": among,
+            "low": min(among or [0]),
+            "ordered_from": stale_below,
+            "phrases": _patterns(query.wanted),
+            "excluded_phrases": _patterns(query.excluded),
+        }
 
-    def prefixed(prefix: str) -> list[str]:
-        return [prefix + word for word in wanted]
+    async def by_rank(self, window: Window) -> list[Hit]:
+        first_rank, below = window.after or (0, HIGHEST)
+        hits: dict[int, Hit] = {}
+        for rank in range(first_rank, RANKS):
+            if len(hits) > window.size:
+                break
+            if condition := self._conditions.of_rank(rank):
+                read = partial(self._read_by_id, condition)
+                start = rank, below if rank == first_rank else HIGHEST
+                for hit in await self._fill(read, start, window.size + 1 - len(hits)):
+                    # An edit between two statements can put a post in two ranks.
+                    hits.setdefault(hit.post.id, hit)
+        return list(hits.values())
 
-    return [
-        Match.all_of(prefixed(_IN_TITLE)),
-        Match.any_of(prefixed(_IN_TITLE)),
-        Match.all_of(prefixed(_FOUR_TIMES)),
-        Match.all_of(prefixed(_TWICE)),
-        Match.any_of(prefixed(_TWICE)),
-        Match.all_of(wanted),
-    ]
+    async def by_date(self, window: Window, order: Order) -> list[Hit]:
+        start = window.after or (order.value, HIGHEST if order is Order.NEWEST else LOWEST, 0)
+        return await self._fill(self._read_by_date, start, window.size + 1)
+
+    async def _read_by_id(self, condition: Condition, after: Key, size: int) -> list[Hit]:
+        rank, below = after
+        posts = await self._read(sql.by_id(self._shape), condition, below=below, size=size)
+        return [Hit((rank, post.id), post) for post in posts]
+
+    async def _read_by_date(self, after: Key, size: int) -> list[Hit]:
+        order, date, post_id = after
+        condition, newest_first = self._conditions.unranked(), order == Order.NEWEST.value
+        for reach in _REACHES:
+            statement = sql.by_date(self._shape, newest_first=newest_first, is_near=bool(reach))
+            posts = await self._read(
+                statement, condition, date=date, id=post_id, reach=reach, size=size
+            )
+            if len(posts) == size:
+                break
+        return [Hit((order, post.created_at, post.id), post) for post in posts]
+
+    async def _read(self, statement: Sql, condition: Condition, **more: object) -> list[PostRow]:
+        rows = await statement.rows(
+            required=condition.required.tsquery,
+            rank=condition.rank.tsquery,
+            fts5=Match.all_of(condition).fts5,
+            **self._parameters,
+            **more,
+        )
+        return list(map(PostRow._make, rows))
+
+    async def _fill(
+        self, read: Callable[[Key, int], Awaitable[list[Hit]]], after: Key, size: int
+    ) -> list[Hit]:
+        """Reads once, unless an upgrade leaves it to the posts' text to decide."""
+        hits: list[Hit] = []
+        asked = size
+        while True:
+            candidates = await read(after, asked)
+            hits += await self._judged(candidates)
+            if len(hits) >= size or len(candidates) < asked:
+                return hits[:size]
+            after, asked = candidates[-1].key, _JUDGED_TOGETHER
+
+    async def _judged(self, candidates: list[Hit]) -> list[Hit]:
+        if self._left_to_judge <= 0 or not candidates:
+            return candidates
+        wrong = set()
+        for source in await SOURCES.rows(ids=[hit.post.id for hit in candidates]):
+            if self._left_to_judge > 0:
+                await pacing.pause()
+                self._left_to_judge -= len(source["body_html"])
+                if not self._query.matches(source["title"], post_text.plain(source["body_html"])):
+                    wrong.add(source["id"])
+        return [hit for hit in candidates if hit.post.id not in wrong]
 
 
-async def snippets(
-    asked: Sequence[tuple[str, tuple[str, ...]]],
-) -> dict[tuple[str, tuple[str, ...]], str]:
-    """Takes posts' HTML, each with the wanted words."""
-    made = {}
-    for key in asked:
-        await pacing.pause()
-        made[key] = post_text.snippet(*key)
-    return made
+def _patterns(terms: Sequence[Term]) -> list[str]:
+    """For LIKE, whose wildcards no word holds."""
+    return [f"% {' '.join(term.words)} %" for term in terms if term.is_phrase]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from readmark.services.content import lookup, search
+from readmark.services.content import lookup, search_entries
 from readmark.services.writes import events
 from readmark.services.writes.events import Event
 
@@ -15,17 +15,17 @@ async def follow(happened: Sequence[Event]) -> None:
                 | events.PostPublished(post, was_approved=False)
                 | events.PostEdited(post)
             ):
-                await search.reindex([post.id])
+                await search_entries.reindex([post.id])
             case events.OpeningPostReplaced(post):
                 now = await lookup.stored_post(post.id)
-                await search.reindex([post.opening_post_id, now.opening_post_id])
+                await search_entries.reindex([post.opening_post_id, now.opening_post_id])
             case events.PostsImported(post_ids) | events.MemberErased(post_ids):
-                await search.reindex(post_ids)
+                await search_entries.reindex(post_ids)
             case events.TopicRenamed(topic):
-                await search.reindex([topic.opening_post_id])
+                await search_entries.reindex([topic.opening_post_id])
             case events.TopicMoved(topic, to_forum_id):
-                await search.refile(topic.id, topic.forum_id, to_forum_id)
+                await search_entries.refile(topic.id, topic.forum_id, to_forum_id)
             case events.TopicSplit(topic, new_topic_id):
-                await search.reindex_titles(topic, new_id=new_topic_id)
+                await search_entries.reindex_titles(topic, new_id=new_topic_id)
             case events.TopicMerged(topic, into):
-                await search.reindex_titles(topic, into)
+                await search_entries.reindex_titles(topic, into)

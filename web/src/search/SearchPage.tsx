@@ -6,7 +6,7 @@ import { graphql } from "../api/graphql";
 import { useSession } from "../api/session";
 import { ForumSelect } from "../forums/ForumSelect";
 import { PostExcerpt } from "../topics/PostExcerpt";
-import { Field, Form, type Values } from "../ui/Form";
+import { Checkbox, Field, Form, SelectField, type Values } from "../ui/Form";
 import { Page } from "../ui/Page";
 import { PagedList } from "../ui/PagedList";
 import { useAfter } from "../ui/Pager";
@@ -14,8 +14,22 @@ import { Empty, Loaded } from "../ui/states";
 
 const Results = graphql(
   `
-    query Search($words: String!, $after: String, $forumId: ID, $authorId: ID) {
-      search(query: $words, after: $after, forumId: $forumId, authorId: $authorId) {
+    query Search(
+      $words: String!
+      $after: String
+      $forumId: ID
+      $authorId: ID
+      $onlyNew: Boolean!
+      $orderBy: SearchOrder!
+    ) {
+      search(
+        query: $words
+        after: $after
+        forumId: $forumId
+        authorId: $authorId
+        onlyNew: $onlyNew
+        orderBy: $orderBy
+      ) {
         nodes {
           ...PostInContext
           snippetHtml
@@ -45,12 +59,34 @@ function address(filters: Record<string, string | null>) {
   return `/search?${new URLSearchParams(given)}`;
 }
 
+const ORDERS = new Map<string | null, "NEWEST" | "OLDEST">([
+  ["newest", "NEWEST"],
+  ["oldest", "OLDEST"],
+]);
+
+function Tips() {
+  return (
+    <p>
+      Put <code>"a phrase"</code> in quotes, leave a word out with <code>-word</code>, or give only
+      its start with <code>print*</code>.
+    </p>
+  );
+}
+
 export function SearchPage() {
   const { fetch } = useSession();
   const [, navigate] = useLocation();
   const [params] = useSearchParams();
   const [q, forum, author] = [params.get("q") ?? "", params.get("forum"), params.get("author")];
-  const variables = { words: q, forumId: forum, authorId: author, after: useAfter() };
+  const shown = { q, forum, author, order: params.get("order"), new: params.get("new") };
+  const variables = {
+    words: q,
+    forumId: forum,
+    authorId: author,
+    onlyNew: !!shown.new,
+    orderBy: ORDERS.get(shown.order) ?? ("RELEVANCE" as const),
+    after: useAfter(),
+  };
   const query = useQuery({ query: Results, variables, pause: !q });
   const [{ data: named }] = useQuery({
     query: AuthorName,
@@ -58,8 +94,14 @@ export function SearchPage() {
     pause: !author,
   });
   function search({ text }: Values) {
-    const wanted = address({ q: text("q").trim(), forum: text("forum"), author });
-    const isOnShow = q && !variables.after && wanted === address({ q, forum, author });
+    const wanted = address({
+      q: text("q").trim(),
+      forum: text("forum"),
+      author,
+      order: text("order"),
+      new: text("new"),
+    });
+    const isOnShow = q && !variables.after && wanted === address(shown);
     return isOnShow ? fetch(Results, variables) : navigate(wanted);
   }
 
@@ -70,7 +112,7 @@ export function SearchPage() {
         named?.node?.__typename === "Author" && (
           <>
             Only posts by <bdi>{named.node.name}</bdi> ·{" "}
-            <Link href={address({ q, forum })}>Search everyone's</Link>
+            <Link href={address({ ...shown, author: null })}>Search everyone's</Link>
           </>
         )
       }
@@ -86,6 +128,12 @@ export function SearchPage() {
           defaultValue={q}
         />
         <ForumSelect label="In" name="forum" none="All forums" defaultValue={forum ?? ""} />
+        <SelectField label="Order" name="order" defaultValue={shown.order ?? ""}>
+          <option value="">Best match</option>
+          <option value="newest">Newest first</option>
+          <option value="oldest">Oldest first</option>
+        </SelectField>
+        <Checkbox label="Only new posts" name="new" value="1" defaultChecked={variables.onlyNew} />
       </Form>
       {q ? (
         <Loaded query={query}>
@@ -94,7 +142,15 @@ export function SearchPage() {
               page={results}
               empty={
                 <Empty icon={SearchX} title="Nothing found">
-                  <p>No post has all of those words. Try fewer.</p>
+                  {variables.onlyNew ? (
+                    <p>
+                      No post that is new to you matches.{" "}
+                      <Link href={address({ ...shown, new: null })}>Search all posts</Link>
+                    </p>
+                  ) : (
+                    <p>No post has all of those words. Try fewer.</p>
+                  )}
+                  <Tips />
                 </Empty>
               }
             >
@@ -113,7 +169,8 @@ export function SearchPage() {
         </Loaded>
       ) : (
         <Empty icon={Search} title="Search titles and posts">
-          <p>You get the posts that have all of your words, best match first.</p>
+          <p>You get the posts that have all of your words, in any of their forms.</p>
+          <Tips />
         </Empty>
       )}
     </Page>

@@ -1,0 +1,167 @@
+"""Querying the full-text index.
+
+Each statement gives the first `:size` visible posts in `:forums` that match. PostgreSQL takes the
+condition as `:required` and `:rank`, and SQLite both together as `:fts5`.
+"""
+
+from collections.abc import Iterable
+from functools import cache
+from typing import NamedTuple
+
+from readmark.models.database import Sql
+from readmark.models.search_index import WORDS
+from readmark.models.sql import flags, posts
+from readmark.models.sql.pages import HIGHEST
+from readmark.models.sql.search import SPAN
+from readmark.models.sql.visibility import is_shown_in
+
+
+class Match(NamedTuple):
+    """A condition on an entry's terms, as each database spells it. Terms hold no punctuation."""
+
+    tsquery: str
+    fts5: str
+
+    @classmethod
+    def term(cls, term: str) -> "Match":
+        return cls(f"'{term}'", f'"{term}"')
+
+    @classmethod
+    def prefix(cls, start: str) -> "Match":
+        return cls(f"'{start}':*", f'"{start}"*')
+
+    @classmethod
+    def all_of(cls, parts: Iterable["Match"]) -> "Match":
+        return cls._joined(parts, " & ", " AND ")
+
+    @classmethod
+    def any_of(cls, parts: Iterable["Match"]) -> "Match":
+        return cls._joined(parts, " | ", " OR ")
+
+    @classmethod
+    def _joined(cls, parts: Iterable["Match"], in_tsquery: str, in_fts5: str) -> "Match":
+        distinct = list(dict.fromkeys(parts))
+        if len(distinct) == 1:
+            return distinct[0]
+        tsqueries, fts5s = zip(*distinct, strict=True)
+        return cls(f"({in_tsquery.join(tsqueries)})", f"({in_fts5.join(fts5s)})")
+
+    def without(self, others: list["Match"]) -> "Match":
+        if not others:
+            return self
+        other = self.any_of(others)
+        return Match(f"({self.tsquery} & !{other.tsquery})", f"({self.fts5} NOT {other.fts5})")
+
+
+class Shape(NamedTuple):
+    """What a search needs beyond terms."""
+
+    has_prefix: bool
+    # Entries from `:ordered_from` on must hold all `:phrases`, and no `:excluded_phrases`.
+    has_phrases: bool
+    # Only the posts with the ids `:among`.
+    is_among: bool
+
+
+HIDDEN_FORUMS = Sql("SELECT id FROM forum WHERE is_hidden")
+
+# For one visitor: the ids of their new posts in `:forums`, as a JSON list or null for each topic.
+NEW_POSTS = flags.with_visitors(f"""
+    SELECT (SELECT json_agg(p.id) FROM post p WHERE p.topic_id = t.id AND {flags.is_new()})
+    FROM who CROSS JOIN topic t WHERE t.forum_id IN :forums AND t.id IN (
+        SELECT id FROM topic
+        WHERE last_position > (SELECT floor FROM who) AND last_position < (SELECT {HIGHEST})
+        UNION ALL
+        SELECT topic_id FROM unread_mark WHERE marker_id = (SELECT marker_id FROM who))""")
+
+_IS_SHOWN = is_shown_in(":forums")
+_REQUIRED, _RANK = (f"CAST(CAST(:{name} AS TEXT) AS tsquery)" for name in ("required", "rank"))
+
+# Each is where PostgreSQL looks, from the latest: a condition, and the ids from `low` below `high`.
+_TOP = f"LEAST(CAST(:below AS BIGINT), (SELECT COALESCE(max(id), 0) FROM search_entry)) / {SPAN}"
+_EACH_SPAN = f"""
+    SELECT CAST('span_' || span AS tsquery), CAST(:low AS BIGINT), CAST(:below AS BIGINT)
+    FROM generate_series({_TOP}, CAST(:low AS BIGINT) / {SPAN}, -1) span"""
+# GIN gathers all that has a prefix for each look anew. What is rare in two spans takes one more.
+_TWO_SPANS_AND_THE_REST = f"""
+    SELECT steps.* FROM (SELECT GREATEST({_TOP} - 1, 0) AS span) latest CROSS JOIN LATERAL (VALUES
+        (CAST('span_' || span || ' | span_' || span + 1 AS tsquery),
+            CAST(:low AS BIGINT), CAST(:below AS BIGINT)),
+        ({_RANK}, CAST(:low AS BIGINT), span * {SPAN})) steps"""
+
+
+def _gin_matches(shape: Shape, spans: str, wanted_id: str) -> str:
+    """GIN skips ahead between separate conditions. Joined in one, it would test each entry.
+
+    Each OFFSET 0 holds PostgreSQL to this order of steps, however common it takes the words to be.
+    """
+    phrases = """AND (id < :ordered_from OR words LIKE ALL (CAST(:phrases AS TEXT[]))
+        AND words NOT LIKE ALL (CAST(:excluded_phrases AS TEXT[])))"""
+    # IS TRUE makes a hash of the ids, once, and no join.
+    among = "AND (id IN (SELECT unnest(CAST(:among AS BIGINT[])))) IS TRUE"
+    return f"""SELECT id FROM (
+            SELECT id{", words" * shape.has_phrases} FROM search_entry
+            WHERE {WORDS} @@ {spans} AND {WORDS} @@ {_REQUIRED} AND {WORDS} @@ {_RANK} OFFSET 0
+        ) matching WHERE {wanted_id} {among * shape.is_among} {phrases * shape.has_phrases}"""
+
+
+def _fts5_matches(shape: Shape, wanted_id: str) -> str:
+    """The + keeps SQLite from running the whole search again for each id of a list."""
+    phrases = """AND (hit.rowid < :ordered_from OR (
+        SELECT NOT EXISTS (SELECT 1 FROM json_each(:phrases) WHERE e.words NOT LIKE value)
+           AND NOT EXISTS (SELECT 1 FROM json_each(:excluded_phrases) WHERE e.words LIKE value)
+        FROM search_entry e WHERE e.id = hit.rowid))"""
+    return f"""FROM search_index hit
+        CROSS JOIN post p ON p.id = hit.rowid CROSS JOIN topic t ON t.id = p.topic_id
+        CROSS JOIN author a ON a.id = p.author_id
+        WHERE search_index MATCH :fts5 AND {wanted_id} {"AND +hit.rowid IN :among" * shape.is_among}
+          {phrases * shape.has_phrases} AND {_IS_SHOWN}"""
+
+
+@cache
+def by_id(shape: Shape) -> Sql:
+    """The highest ids first, from below `:below` down to `:low`."""
+    matches = _gin_matches(shape, "step.spans", "id >= step.low AND id < step.high")
+    return Sql(
+        f"""SELECT shown.* FROM (
+                SELECT hit.id FROM (
+                    SELECT * FROM ({_TWO_SPANS_AND_THE_REST if shape.has_prefix else _EACH_SPAN})
+                        step (spans, low, high) WHERE low < high OFFSET 0) step
+                CROSS JOIN LATERAL ({matches} ORDER BY id DESC) hit OFFSET 0) hit
+            CROSS JOIN LATERAL ({posts.SELECT} WHERE p.id = hit.id AND {_IS_SHOWN} OFFSET 0) shown
+            LIMIT :size""",
+        sqlite=f"""SELECT {posts.COLUMNS}
+            {_fts5_matches(shape, "hit.rowid >= :low AND hit.rowid < :below")}
+            ORDER BY hit.rowid DESC LIMIT :size""",
+    )
+
+
+@cache
+def by_date(shape: Shape, *, newest_first: bool, is_near: bool) -> Sql:
+    """Past the post `:id` of `:date`. `is_near` looks only at the `:reach` posts that come next."""
+    past, direction = ("<", "DESC") if newest_first else (">", "ASC")
+    is_past = f"(p.created_at, p.id) {past} (CAST(:date AS BIGINT), CAST(:id AS BIGINT))"
+    order = f"ORDER BY p.created_at {direction}, p.id {direction}"
+    if is_near:
+        near = f"""WITH near AS MATERIALIZED (
+            SELECT id FROM post p WHERE {is_past} {order} LIMIT :reach)"""
+        spans = f"""(SELECT CAST(string_agg('span_' || span, ' | ') AS tsquery)
+            FROM (SELECT DISTINCT id / {SPAN} AS span FROM near) spans)"""
+        in_gin = _gin_matches(shape, spans, "(id IN (SELECT id FROM near)) IS TRUE")
+        in_fts5 = _fts5_matches(
+            shape,
+            """hit.rowid BETWEEN (SELECT min(id) FROM near) AND (SELECT max(id) FROM near)
+                AND +hit.rowid IN (SELECT id FROM near)""",
+        )
+    else:
+        near, in_gin = "", _gin_matches(shape, _RANK, "TRUE")
+        in_fts5 = _fts5_matches(shape, is_past)
+    return Sql(
+        f"""{near} {posts.SELECT} WHERE p.id = ANY(ARRAY(
+            SELECT p.id FROM ({in_gin} OFFSET 0) hit CROSS JOIN LATERAL (
+                SELECT p.id, p.created_at FROM post p JOIN topic t ON t.id = p.topic_id
+                WHERE p.id = hit.id AND {_IS_SHOWN} OFFSET 0) p
+            WHERE {is_past} {order} LIMIT :size)) {order}""",
+        sqlite=f"""{near} {posts.SELECT}
+            WHERE p.id IN (SELECT p.id {in_fts5} {order} LIMIT :size) {order}""",
+    )
