@@ -9,7 +9,7 @@ import pytest
 from graphql import get_named_type, is_leaf_type, is_object_type
 
 from benchmarks.operations import operation
-from readmark.core import signing
+from readmark.core import clock, signing
 from readmark.gql import templates
 from readmark.gql.abandoning import StockExecutor
 from readmark.gql.context import Caller
@@ -112,6 +112,22 @@ async def test_random_selections_give_the_stock_executors_events(site, admin, cr
             assert ("errors" in event) == ("errors" in expected), query
             quick += is_quick
     assert quick >= 12 * len(people)
+
+
+async def test_an_open_stream_keeps_its_counts_when_topics_are_numbered_anew(site, admin, crowd):
+    topic, people = crowd
+    query = """subscription($after: String) { changes(after: $after) {
+        viewer { newTopicCount } } }"""
+    await admin.create_topic(await admin.create_forum("Other"))
+
+    async def reply_a_day_later():
+        before = site.runtime.counts.bits()
+        clock.advance(clock.DAY + clock.MINUTE)
+        assert site.runtime.counts.bits() is not before
+        await admin.reply(topic)
+
+    for event, _, expected in await both_ways(site, people, query, reply_a_day_later):
+        assert event == expected
 
 
 @pytest.mark.parametrize("name", ["FollowChanges", "FollowTopic"])

@@ -143,7 +143,7 @@ async def test_a_cached_count_ends_when_a_post_that_it_counts_ages_out(admin, fo
         clock.advance(20 * clock.MINUTE)
 
 
-@pytest.mark.parametrize(("capacity", "kept"), [(300, 3), (50, 0)])
+@pytest.mark.parametrize(("capacity", "kept"), [(2400, 3), (400, 0)])
 async def test_the_cache_keeps_to_its_size_and_those_it_drops_get_right_counts(
     site, admin, forum, capacity, kept
 ):

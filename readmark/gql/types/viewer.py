@@ -50,7 +50,7 @@ class Viewer:
 
     @described("Topics with a new post, over the whole site.")
     def new_topic_count(self) -> Later[int]:
-        return then(self.scope.per_visitor(counts.new_topics), lambda found: len(found.new))
+        return then(self.scope.per_visitor(counts.new_topics), lambda found: found.total())
 
     @described("The topics that newTopicCount counts, by latest post.")
     async def new_topics(self, first: First = None, after: str | None = None) -> Connection[Topic]:

@@ -1,25 +1,20 @@
 """Each visitor's new topics by forum, kept under the numbers that prove them current."""
 
-from array import array
-from bisect import bisect_left, insort
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeAlias
+from itertools import repeat
+from typing import NamedTuple
 
 from cachetools import LRUCache
 
+from readmark.core import clock
 from readmark.models.sql.pages import HIGHEST
+from readmark.services.base.place_bits import Place, PlaceBits
 
-# In topic ids, which take 8 bytes each.
-_CAPACITY = 8_000_000
-_ENTRY_OVERHEAD = 80
-
-# A key is a forum's id, a bit for a topic that is not fresh, and the topic's id. So in a sorted
-# array a forum's topics lie together, with the fresh ones first.
-_NOT_FRESH = 1 << 40
-_FORUM = _NOT_FRESH << 1
-
-Keys: TypeAlias = "array[int]"
+_CAPACITY_BYTES = 64_000_000
+_ENTRY_BYTES = 640
+# Topics that are no longer new to anyone keep their bits until then.
+_RENUMBER_AFTER = clock.DAY
 
 
 class Cursor(NamedTuple):
@@ -31,100 +26,92 @@ class Cursor(NamedTuple):
 
 
 @dataclass(slots=True)
-class NewTopics:
-    """Its array is never changed, since requests under way may be reading it."""
+class Found:
+    """What has been counted for one visitor."""
 
-    cursor: Cursor
-    checked_at: int
-    new: Keys = field(default_factory=lambda: array("q"))
-    # It holds until the horizon gets here, and something that it counts ages out.
+    new: list[Place] = field(default_factory=list)
+    fresh: list[Place] = field(default_factory=list)
     ends_at: int = HIGHEST
 
-    def count(self, forum_ids: Collection[int]) -> int:
-        keys, total = self.new, 0
-        for forum_id in forum_ids:
-            start = bisect_left(keys, forum_id * _FORUM)
-            total += bisect_left(keys, (forum_id + 1) * _FORUM, start) - start
-        return total
+    def add(self, forum_id: int, new: Iterable[int], fresh: Iterable[int], ends_at: int) -> None:
+        self.new += zip(repeat(forum_id), new)
+        self.fresh += zip(repeat(forum_id), fresh)
+        self.ends_at = min(self.ends_at, ends_at)
 
-    def has_fresh(self, forum_ids: Collection[int]) -> bool:
-        keys = self.new
-        for forum_id in forum_ids:
-            at = bisect_left(keys, forum_id * _FORUM)
-            if at < len(keys) and keys[at] < forum_id * _FORUM + _NOT_FRESH:
-                return True
-        return False
-
-    def forum_of_topics(self) -> dict[int, int]:
-        return {key % _NOT_FRESH: key // _FORUM for key in self.new}
-
-    def places_of(self, topic_ids: Collection[int]) -> set[tuple[int, int]]:
-        return {(k // _FORUM, k % _NOT_FRESH) for k in self.new if k % _NOT_FRESH in topic_ids}
-
-    def updated(self, places: Collection[tuple[int, int]], found: Collection[int]) -> Keys:
-        """With the keys `found` in place of whatever it has for each (forum, topic).
-
-        The very same array where nothing differs, as after a reply to a topic that was new.
-        """
-        keys, gone, come = self.new, set(), []
-        for key in found:
-            if not _has(keys, key):
-                come.append(key)
-                # A count can be ahead of its cursor, and so of a move that the log has yet to tell.
-                if _has(keys, key ^ _NOT_FRESH):
-                    gone.add(key ^ _NOT_FRESH)
-        if not come and len(found) == len(places):
-            return keys
-        for forum_id, topic_id in places:
-            fresh = forum_id * _FORUM + topic_id
-            for key in fresh, fresh + _NOT_FRESH:
-                if key not in found and _has(keys, key):
-                    gone.add(key)
-        if gone or come:
-            keys = keys[:]
-            for key in gone:
-                del keys[bisect_left(keys, key)]
-            for key in come:
-                insort(keys, key)
-        return keys
+    def packed(self, bits: PlaceBits, looked_at: Iterable[Place] = ()) -> "Recount":
+        new = bits.pack(self.new)
+        return Recount(bits, new | bits.pack(looked_at), new, bits.pack(self.fresh), self.ends_at)
 
 
-def key_of(forum_id: int, topic_id: int, is_fresh: bool) -> int:
-    return forum_id * _FORUM + topic_id + (0 if is_fresh else _NOT_FRESH)
+class Recount(NamedTuple):
+    """What is new and fresh in some places. Visitors for whom that is the same can share one."""
+
+    bits: PlaceBits
+    looked_at: int
+    new: int
+    fresh: int
+    ends_at: int
+
+    def as_entry(self, cursor: Cursor, now: int) -> "NewTopics":
+        """For a count of the whole site."""
+        return NewTopics(cursor, now, self.bits, self.new, self.fresh, self.ends_at)
 
 
 @dataclass(slots=True)
-class Found:
-    """What a statement has counted."""
+class NewTopics:
+    """Its topics never change, since requests under way may be reading them."""
 
-    keys: set[int] = field(default_factory=set)
+    cursor: Cursor
+    checked_at: int
+    bits: PlaceBits
+    new: int = 0
+    fresh: int = 0
+    # It holds until the horizon gets here, and something that it counts ages out.
     ends_at: int = HIGHEST
 
-    def add(self, forum_id: int, new: list[int], fresh: list[int], ends_at: int) -> None:
-        for is_fresh, topic_ids in (True, fresh), (False, set(new).difference(fresh)):
-            self.keys.update(map(key_of(forum_id, 0, is_fresh).__add__, topic_ids))
-        self.ends_at = min(self.ends_at, ends_at)
+    def total(self) -> int:
+        return self.new.bit_count()
 
-    def as_entry(self, cursor: Cursor, now: int) -> NewTopics:
-        """For a count of the whole site."""
-        return NewTopics(cursor, now, array("q", sorted(self.keys)), self.ends_at)
+    def count(self, forum_ids: Iterable[int]) -> int:
+        return self.bits.within(self.new, forum_ids).bit_count()
 
+    def has_fresh(self, forum_ids: Iterable[int]) -> bool:
+        return self.bits.within(self.fresh, forum_ids) != 0
 
-def _has(keys: Keys, key: int) -> bool:
-    at = bisect_left(keys, key)
-    return at < len(keys) and keys[at] == key
+    def forum_of_topics(self) -> dict[int, int]:
+        return {topic_id: forum_id for forum_id, topic_id in self.bits.unpack(self.new)}
+
+    def places_of(self, topic_ids: Collection[int]) -> set[Place]:
+        return {place for place in self.bits.unpack(self.new) if place[1] in topic_ids}
+
+    def after(self, recount: Recount, cursor: Cursor, now: int) -> "NewTopics":
+        bits, looked_at, now_new, now_fresh, ends_at = recount
+        new, fresh = self.new, self.fresh
+        if bits is not self.bits:
+            new, fresh = (bits.pack(self.bits.unpack(packed)) for packed in (new, fresh))
+        new ^= (new & looked_at) ^ now_new
+        fresh ^= (fresh & looked_at) ^ now_fresh
+        return NewTopics(cursor, now, bits, new, fresh, min(self.ends_at, ends_at))
 
 
 def _size(entry: NewTopics) -> int:
-    return _ENTRY_OVERHEAD + len(entry.new)
+    return _ENTRY_BYTES + (entry.new.bit_length() + entry.fresh.bit_length()) // 8
 
 
 class CountCache(LRUCache[int, NewTopics]):
     """By marker id. Those who listen are held apart, or each round would push them all out."""
 
-    def __init__(self, capacity: int = _CAPACITY) -> None:
+    def __init__(self, capacity: int = _CAPACITY_BYTES) -> None:
         super().__init__(capacity, getsizeof=_size)
         self._held: dict[int, NewTopics | None] = {}
+        self._bits, self._numbered_at = PlaceBits(), clock.steady()
+
+    def bits(self) -> PlaceBits:
+        """For new entries."""
+        if clock.steady() - self._numbered_at > _RENUMBER_AFTER:
+            self.clear()  # Its entries would keep each day's numbers alive.
+            self._bits, self._numbered_at = PlaceBits(), clock.steady()
+        return self._bits
 
     def find(self, marker_id: int) -> NewTopics | None:
         return self._held.get(marker_id) or self.get(marker_id)

@@ -12,8 +12,9 @@ from readmark.models.sql.pages import Window
 from readmark.models.sql.topics import TopicRow
 from readmark.models.tables.content import State
 from readmark.services.base.count_cache import Found, NewTopics
+from readmark.services.base.place_bits import PlaceBits
 from readmark.services.base.visitor import Visitor
-from readmark.services.changes.touched import Touched, cursor_of, touched_since
+from readmark.services.changes.touched import cursor_of, touched_since
 from readmark.services.content import flags, lookup
 
 # Past this, reading the log can cost more than counting.
@@ -22,14 +23,14 @@ _LONGEST_CATCH_UP = clock.HOUR
 
 async def new_topics(visitors: Sequence[Visitor]) -> dict[Visitor, NewTopics]:
     runtime, now = visitors[0].runtime, clock.steady()
-    horizon, meter = runtime.horizon(), runtime.meter
+    horizon, meter, bits = runtime.horizon(), runtime.meter, runtime.counts.bits()
     answers: dict[Visitor, NewTopics] = {}
     behind: dict[Visitor, NewTopics] = {}
     for visitor in visitors:
         cached = runtime.counts.find(visitor.marker_id)
         # Crawlers that pose as browsers come as first visits, and must not fill the cache.
         if not visitor.has_row and visitor.first_floor >= visitor.counter:
-            answers[visitor] = NewTopics(cursor_of(visitor), now)
+            answers[visitor] = NewTopics(cursor_of(visitor), now, bits)
         elif cached is None or cached.ends_at <= horizon:
             continue
         elif cached.cursor == cursor_of(visitor):
@@ -39,12 +40,12 @@ async def new_topics(visitors: Sequence[Visitor]) -> dict[Visitor, NewTopics]:
         elif now - cached.checked_at < _LONGEST_CATCH_UP:
             behind[visitor] = cached
 
-    made = await _catch_up(behind, now) if behind else {}
+    made = await _catch_up(behind, bits, now) if behind else {}
     meter.cache_updates += len(made)
     if missing := [v for v in visitors if v not in answers and v not in made]:
         meter.cache_misses += len(missing)
         found = _sort_out(missing, await flags.compute(sql.NEW_ON_SITE, missing))
-        made |= {visitor: found[visitor].as_entry(cursor_of(visitor), now) for visitor in missing}
+        made |= {v: found[v].packed(bits).as_entry(cursor_of(v), now) for v in missing}
     for visitor, entry in made.items():
         runtime.counts.keep(visitor.marker_id, entry)
     return answers | made
@@ -57,25 +58,22 @@ async def page_of(counted: NewTopics, window: Window) -> list[TopicRow]:
     return [row._replace(forum_id=forum_of[row.id], state=State.VISIBLE) for row in rows]
 
 
-async def _catch_up(behind: dict[Visitor, NewTopics], now: int) -> dict[Visitor, NewTopics]:
+async def _catch_up(
+    behind: dict[Visitor, NewTopics], bits: PlaceBits, now: int
+) -> dict[Visitor, NewTopics]:
     """Leaves out those for whom the log cannot tell what changed."""
     asked = [(visitor, cached.cursor) for visitor, cached in behind.items()]
     answers = await touched_since(asked, with_conversations=False)
     known = {v: touched for v, touched in zip(behind, answers, strict=True) if not touched.reset}
     pairs = [(v, topic_id) for v, touched in known.items() for topic_id in touched.topic_ids]
     found = _sort_out(*await flags.compute_pairs(sql.NEW_AMONG_TOPICS, pairs))
-    return {v: _renewed(behind[v], touched, found[v], v, now) for v, touched in known.items()}
-
-
-def _renewed(
-    old: NewTopics, touched: Touched, found: Found, visitor: Visitor, now: int
-) -> NewTopics:
-    places = touched.places
-    if touched.has_own_topics:
+    made = {}
+    for visitor, touched in known.items():
+        old = behind[visitor]
         # The visitor's own log does not say which forum a topic is in.
-        places = old.places_of(touched.topic_ids)
-    new = old.updated(places, found.keys)
-    return NewTopics(cursor_of(visitor), now, new, min(old.ends_at, found.ends_at))
+        places = old.places_of(touched.topic_ids) if touched.has_own_topics else touched.places
+        made[visitor] = old.after(found[visitor].packed(bits, places), cursor_of(visitor), now)
+    return made
 
 
 def _sort_out(visitors: Sequence[Visitor], rows: Sequence[Row]) -> dict[Visitor, Found]:

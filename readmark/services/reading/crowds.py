@@ -1,14 +1,16 @@
 """A round's answers, with the flags and counts of a crowd worked out together."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from readmark.core import clock
 from readmark.models.sql import tails as sql
 from readmark.models.sql.pages import HIGHEST
-from readmark.services.base.count_cache import NewTopics
+from readmark.services.base.count_cache import Found, NewTopics, Recount
 from readmark.services.base.loading import Loaders
 from readmark.services.base.visitor import Visitor
 from readmark.services.changes.answer import Question, SiteAnswer, answer_site
+from readmark.services.changes.touched import Touched
 from readmark.services.content import flags, lookup
 from readmark.services.content.flags import Pair
 from readmark.services.reading import counts, ignores
@@ -24,11 +26,20 @@ async def answer_with_flags(questions: Sequence[Question], loaders: Loaders) -> 
     pairs = [pair for pair in loaders.topics if pair[0].credential]
     is_crowd = bool(pairs) and len(pairs) >= CROWD * len({topic_id for _, topic_id in pairs})
     news = await _load_news(pairs, loaders) if is_crowd else {}
-    cache, now = questions[0].visitor.runtime.counts, clock.steady()
-    horizon = questions[0].visitor.runtime.horizon()
+    runtime, now = questions[0].visitor.runtime, clock.steady()
+    counts_cache, horizon, bits = runtime.counts, runtime.horizon(), runtime.counts.bits()
+
+    @cache
+    def recount(touched: Touched, *topics: tuple[int, News]) -> Recount:
+        found = Found()
+        for topic_id, (own_flags, _, forum_id, ends_at) in topics:
+            if own_flags.is_new:
+                found.add(forum_id, [topic_id], [topic_id] if own_flags.is_fresh else [], ends_at)
+        return found.packed(bits, touched.places)
+
     counted: dict[Visitor, NewTopics] = {}
     for (visitor, since, _), answer in zip(questions, answers, strict=True):
-        entry, touched = cache.find(visitor.marker_id), answer.touched
+        entry, touched = counts_cache.find(visitor.marker_id), answer.touched
         # Any other is left to `counts.new_topics`. The own log does not say where a topic was.
         if (
             entry is not None
@@ -38,20 +49,11 @@ async def answer_with_flags(questions: Sequence[Question], loaders: Loaders) -> 
             and (is_crowd or not touched.places)
             and visitor.credential
         ):
-            counted[visitor] = moved_on = _moved_on(entry, answer, news, now)
-            cache.keep(visitor.marker_id, moved_on)
+            topics = [(topic.id, news[visitor, topic.id]) for topic in answer.topics]
+            counted[visitor] = entry.after(recount(touched, *topics), answer.position, now)
+            counts_cache.keep(visitor.marker_id, counted[visitor])
     loaders.prime(counts.new_topics, counted)
     return answers
-
-
-def _moved_on(entry: NewTopics, answer: SiteAnswer, news: dict[Pair, News], now: int) -> NewTopics:
-    visitor = answer.visitor
-    keys, ends_at = set(), entry.ends_at
-    for topic in answer.topics:
-        if (found := news[visitor, topic.id]).key:
-            keys.add(found.key)
-            ends_at = min(ends_at, found.ends_at)
-    return NewTopics(answer.position, now, entry.updated(answer.touched.places, keys), ends_at)
 
 
 async def _load_news(pairs: list[Pair], loaders: Loaders) -> dict[Pair, News]:
