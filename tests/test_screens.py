@@ -27,7 +27,7 @@ async def test_after_any_history_both_ways_agree(site, admin, forum, monkeypatch
     posts = [await admin.create_topic(place) for place in forums * 2]
     await people[0].mutate("watchTopic", topicId=posts[0].topic, watched=True)
     ignored, seen = set(), set()
-    for _ in range(60):
+    for step in range(60):
         person, post = rng.choice(people), rng.choice(posts)
         match rng.choice(["answer", "answer", "reply", "read", "unread", "ignore", "delete"]):
             case "answer":
@@ -48,7 +48,8 @@ async def test_after_any_history_both_ways_agree(site, admin, forum, monkeypatch
                 await admin.mutate("deletePost", postId=post.id)
         for query, variables in (
             (TOPICS, {"id": rng.choice(forums), rng.choice(["first", "last"]): 2}),
-            (THREAD, {"id": post.topic, "first": 5, "aroundFirstNew": True}),
+            (THREAD, {"id": post.topic, "first": (0, 1, 5)[step % 3], "aroundFirstNew": True}),
+            (THREAD, {"id": post.topic, "last": 2}),
         ):
             answer = await person.query(query, **variables)
             assert answer == await person.query(field_by_field(query), **variables)
@@ -76,7 +77,7 @@ async def test_the_clients_requests_take_few_statements(site, admin, forum):
     token = await member.read_token(posts[0])
     for query, variables, count in (
         (TOPICS, {"id": forum}, 2),
-        (THREAD, {"id": posts[0].topic, "aroundFirstNew": True}, 3),
+        (THREAD, {"id": posts[0].topic, "aroundFirstNew": True}, 2),
         (MARK_READ, {"tokens": [], "spans": [{"from": token, "through": token}]}, 6),
     ):
         with site.statements() as statements:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from types import NoneType
 from typing import Any, NamedTuple
 
@@ -90,7 +90,7 @@ class Columns:
                 late.append((key, values))
                 values = sources  # They hold the key's place.
             columns.append(values)
-        objects = [dict(zip(shape.keys, row, strict=False)) for row in zip(*columns, strict=True)]
+        objects = list(map(dict, map(zip, repeat(shape.keys), zip(*columns, strict=True))))
         self.gaps += [(column, objects, key) for key, column in late]
         return objects
 
@@ -101,15 +101,15 @@ class Columns:
             return _Column(shape, read, sources, done)
         values = done or []
         self._allowance -= len(sources) - len(values)
-        for start in range(len(values), len(sources), _VALUES_PER_LOOK):
+        while (start := len(values)) < len(sources):
             if self._since_look >= _VALUES_PER_LOOK:
                 self._since_look = 0
                 if pacing.is_due():
                     self._allowance = 0
                     return _Column(shape, read, sources, values)
-            part = sources[start : start + _VALUES_PER_LOOK]
-            self._since_look += len(part)
-            values += map(read, part)
+            for source in sources[start : start + _VALUES_PER_LOOK]:
+                values.append(read(source))
+            self._since_look += len(values) - start
         types = set(map(type, values))
         if Pending in types:
             self._batches.update([value.batch for value in values if type(value) is Pending])

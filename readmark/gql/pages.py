@@ -1,14 +1,12 @@
 """Relay connections over keyset pages."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any, Generic, TypeAlias, TypeVar
 
 import strawberry
-from graphql import FieldNode, FragmentSpreadNode, InlineFragmentNode, SelectionSetNode
 
 from readmark.core import limits
 from readmark.core.errors import BadInput
-from readmark.gql.context import Info
 from readmark.gql.fields import about
 from readmark.gql.ids import page_cursor, parse_page_cursor
 from readmark.models.sql.pages import Key, Window
@@ -122,22 +120,3 @@ def connection(
         has_previous=has_more if asked.from_end else asked.after is not None,
         has_next=asked.before is not None if asked.from_end else has_more,
     )
-
-
-def node_fields(info: Info) -> set[str]:
-    """The fields that are sure to be asked of this object, or of this connection's nodes."""
-    fragments = info._raw_info.fragments
-
-    def fields(selections: SelectionSetNode | None) -> Iterator[FieldNode]:
-        for part in selections.selections if selections else ():
-            if part.directives:
-                continue
-            if isinstance(part, FragmentSpreadNode):
-                yield from fields(fragments[part.name.value].selection_set)
-            elif isinstance(part, InlineFragmentNode):
-                yield from fields(part.selection_set)
-            elif isinstance(part, FieldNode):
-                is_on_the_way = part.name.value in ("nodes", "edges", "node")
-                yield from fields(part.selection_set) if is_on_the_way else [part]
-
-    return {f.name.value for own in info._raw_info.field_nodes for f in fields(own.selection_set)}

@@ -12,6 +12,7 @@ from graphql import (
     GraphQLNonNull,
     GraphQLObjectType,
     get_named_type,
+    is_enum_type,
     is_leaf_type,
     is_specified_scalar_type,
 )
@@ -51,6 +52,8 @@ def shape_of(executor: Executor[Any], type_: Any, details: FieldDetailsList) -> 
     """None where anything in the selection needs the stock executor."""
     is_required = isinstance(type_, GraphQLNonNull)
     type_ = type_.of_type if is_required else type_
+    if is_enum_type(type_):
+        return Shape(is_required, cache(type_.coerce_output_value))
     if is_leaf_type(type_):
         return Shape(is_required, type_.coerce_output_value, _NATIVE.get(type_.name))
     if isinstance(type_, GraphQLList):

@@ -1,9 +1,12 @@
+from typing import Any
+
 import strawberry
 
+from readmark.core import limits
 from readmark.gql.context import Info
 from readmark.gql.fields import query
 from readmark.gql.ids import parse_id
-from readmark.gql.pages import node_fields
+from readmark.gql.looking_ahead import arguments_of, node_fields
 from readmark.gql.types.forum import Forum, readable_forums
 from readmark.gql.types.node import Node, find
 from readmark.gql.types.topic import FLAG_FIELDS, Topic, find_topic
@@ -40,6 +43,14 @@ async def topic(info: Info, id: strawberry.ID) -> Topic | None:
     scope, (type_name, number) = await info.context.scope(), parse_id(id)
     if type_name != "Topic":
         return None
-    if scope.visitor.is_tracked and not FLAG_FIELDS.isdisjoint(node_fields(info)):
-        await screens.open_topic(scope.loaders, scope.visitor, number)
+    fields = node_fields(info)
+    if scope.visitor.is_tracked and not FLAG_FIELDS.isdisjoint(fields):
+        size = _size_around_first_new(arguments_of(fields.get("posts"), info))
+        await screens.open_topic(scope.loaders, scope.visitor, number, size)
     return await settled(find_topic(scope, number))
+
+
+def _size_around_first_new(arguments: dict[str, Any]) -> int:
+    """Zero where `Topic.posts` is asked for any other page."""
+    size: int = arguments.pop("first", limits.DEFAULT_PAGE_SIZE)
+    return size if arguments == {"aroundFirstNew": True} and 0 <= size <= limits.PAGE_SIZE else 0

@@ -19,7 +19,7 @@ def client_address(request: web.Request) -> str:
     """The nearest address that is no trusted proxy's. An IPv6 client counts as its /64."""
     proxies = request.app[RUNTIME].settings.trusted_proxies
     forwarded = ",".join(request.headers.getall("X-Forwarded-For", ()))
-    return _nearest_client(request.remote or "", forwarded[-500:], proxies)
+    return _nearest_client(request.remote or "", forwarded[-500:], proxies if forwarded else ())
 
 
 @lru_cache(4096)

@@ -1,4 +1,5 @@
 from enum import Enum
+from functools import cache
 
 import strawberry
 
@@ -26,6 +27,9 @@ class AuthorKind(Enum):
     )
 
 
+_kind_of = cache(AuthorKind)
+
+
 @strawberry.type(description="Someone who writes: a member, a guest or an imported name.")
 class Author(Node):
     row: strawberry.Private[AuthorRow]
@@ -40,7 +44,7 @@ class Author(Node):
 
     @strawberry.field
     def kind(self) -> AuthorKind:
-        return AuthorKind(self.row.kind)
+        return _kind_of(self.row.kind)
 
     @described("True for everyone who is not a member.")
     def is_guest(self) -> bool:

@@ -9,7 +9,10 @@ from readmark.models.sql.pages import LOWEST
 
 def _as_text(*numbers: int) -> str:
     """Of a fixed length and with no sign, so that texts compare as their numbers do."""
-    return "".join(f"{number - LOWEST:016x}" for number in numbers)
+    text = ""
+    for number in numbers:
+        text += (number - LOWEST).to_bytes(8).hex()
+    return text
 
 
 @field_of(

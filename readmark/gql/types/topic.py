@@ -10,6 +10,7 @@ from readmark.gql import pages
 from readmark.gql.context import Info, Scope
 from readmark.gql.fields import described, field_of
 from readmark.gql.ids import global_id
+from readmark.gql.looking_ahead import node_fields
 from readmark.gql.pages import Connection, First, Last
 from readmark.gql.types.author import Author, author_by_id, is_ignored
 from readmark.gql.types.forum import Forum, forum_by_id
@@ -167,7 +168,7 @@ def topics(
     scope, window = root.scope, pages.window(3, first, after, last, before)
     # In a round of events for many, the flags' own loader serves them all in one statement.
     is_alone = scope.visitor.is_tracked and len(scope.loaders.visitors) <= 1
-    if is_alone and not FLAG_FIELDS.isdisjoint(pages.node_fields(info)):
+    if is_alone and not FLAG_FIELDS.isdisjoint(node_fields(info)):
         return then(
             screens.topic_page(scope.loaders, scope.visitor, (window, root.row.id)),
             lambda pairs: pages.connection(

@@ -102,18 +102,6 @@ WITH_PAGES_OF_TOPICS = topics.in_forums(
     "LEFT JOIN author latest ON latest.id = t.last_author_id CROSS JOIN who",
 )
 
-# For one visitor: topics with what they see of them, and then their first new post or nulls.
-OPEN_TOPICS = with_visitors(f"""
-    SELECT opened.*, {posts.COLUMNS} FROM (
-        SELECT {topics.COLUMNS}, {_PACKED_COUNT_AND_FRESH} AS packed, who.ignores_nothing,
-            {uploads.avatar_of("a")} AS avatar,
-            (SELECT 1 FROM watch WHERE watcher_id = who.author_id AND topic_id = t.id) AS watched,
-            (SELECT 1 FROM post WHERE topic_id = t.id AND state = {State.WAITING} LIMIT 1) AS waits,
-            (SELECT min(p.position) FROM post p WHERE p.topic_id = t.id AND {is_new()}) AS first_new
-        FROM who CROSS JOIN topic t JOIN author a ON a.id = t.author_id
-        WHERE t.id IN :ids LIMIT {HIGHEST} OFFSET 0) opened
-    LEFT JOIN post p ON p.position = opened.first_new {posts.JOINS.replace("JOIN", "LEFT JOIN")}""")
-
 
 # What follows is `is_new` by topic, with each threshold worked out once.
 
@@ -142,6 +130,29 @@ FIRST_NEW_POSTS = _with_pairs(f"""
         SELECT who.number, (SELECT min(p.position) {_NEW_POSTS}) AS position {_GIVEN_TOPICS}
         LIMIT {HIGHEST} OFFSET 0) first_new
     CROSS JOIN post p {posts.JOINS} WHERE p.position = first_new.position""")
+
+
+# For one visitor, among the topics `:ids` in the forums `:readable`: pages around the first new
+# post. Each row ends with its topic, and with what the visitor sees of that.
+OPEN_TOPICS = posts.in_topics(
+    f"""WITH {_WHO}, opened AS MATERIALIZED (
+        SELECT {topics.COLUMNS}, t.revision, who.ignores_nothing,
+            {uploads.avatar_of("a")} AS avatar,
+            (SELECT 1 FROM watch WHERE watcher_id = who.author_id AND topic_id = t.id) AS watched,
+            (SELECT 1 FROM post WHERE topic_id = t.id AND state = {State.WAITING} LIMIT 1) AS waits,
+            (SELECT count(*) {_NEW_POSTS}) AS new_count,
+            (SELECT min(p.position) {_NEW_POSTS}) AS first_new
+        FROM (
+            SELECT who.marker_id, who.author_id, who.ignores_nothing, t.id AS topic_id,
+                CASE WHEN {TOPIC_COUNTS} THEN {threshold("t.id")} END AS threshold
+            FROM who CROSS JOIN topic t
+            WHERE t.id IN :ids AND t.state = {State.VISIBLE} AND t.forum_id + 0 IN :readable
+            LIMIT {HIGHEST} OFFSET 0) who
+        JOIN topic t ON t.id = who.topic_id JOIN author a ON a.id = t.author_id)""",
+    ", t.*",
+    "JOIN opened t ON t.id = parent.id JOIN author a ON a.id = p.author_id",
+    at="(SELECT first_new FROM opened WHERE id = parent.id)",
+)
 
 
 def _by_forum(unread: str) -> str:

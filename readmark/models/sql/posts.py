@@ -1,4 +1,3 @@
-from functools import partial
 from typing import NamedTuple
 
 from readmark.models.database import Row, Sql
@@ -100,27 +99,32 @@ WAITING_IN_TOPICS = Sql(f"""
       WHERE place <= :most)
     ORDER BY p.id""")
 
-# Each takes `:now`, and its rows are `PagedPost`s.
-_in_topics = partial(
-    Pages,
-    table="post",
-    alias="p",
-    parent="topic_id",
-    key=("position",),
-    columns=f"{COLUMNS}, {avatar_of('a')}, (SELECT 1 FROM reaction WHERE post_id = p.id LIMIT 1)",
-    where=f"p.state = {State.VISIBLE}",
-    joins=JOINS,
-)
 
-IN_TOPICS = _in_topics()
+def in_topics(prefix: str = "", more_columns: str = "", joins: str = JOINS, at: str = "") -> Pages:
+    """Takes `:now`, and its rows are `PagedPost`s.
 
-# Its pages start `:lead` posts early, or at the first post.
-IN_TOPICS_WITH_LEAD = _in_topics(
-    low=f"""COALESCE((
+    With a position `at`, its pages start `:lead` posts before that, or at the first post.
+    """
+    has_reactions = "(SELECT 1 FROM reaction WHERE post_id = p.id LIMIT 1)"
+    low = f"""COALESCE((
         SELECT position FROM post
-        WHERE topic_id = parent.id AND state = {State.VISIBLE} AND position <= parent.low0
+        WHERE topic_id = parent.id AND state = {State.VISIBLE} AND position < {at}
         ORDER BY position DESC LIMIT 1 OFFSET :lead), {-HIGHEST})"""
-)
+    return Pages(
+        table="post",
+        alias="p",
+        parent="topic_id",
+        key=("position",),
+        prefix=prefix,
+        columns=f"{COLUMNS}, {avatar_of('a')}, {has_reactions}{more_columns}",
+        where=f"p.state = {State.VISIBLE}",
+        joins=joins,
+        low=low if at else "",
+    )
+
+
+IN_TOPICS = in_topics()
+IN_TOPICS_WITH_LEAD = in_topics(at="parent.low0 + 1")
 
 REVISIONS = Pages(
     table="post_revision",

@@ -83,18 +83,26 @@ async def post_pages_around(asked: Sequence[Page]) -> dict[Page, tuple[Window, l
     """Takes topics. Each window moves back by a fifth, and is returned with its `post_pages`."""
     found = {}
     for size, pages in grouped((page[0].size, page) for page in asked).items():
-        # One post more at the start tells where the page begins, if not with the topic.
-        lead = size // 5 + 1
         wider = [(window._replace(size=size + 1), topic_id) for window, topic_id in pages]
         loaded = await posts.IN_TOPICS_WITH_LEAD.load(
-            wider, PagedPost.of, lead=lead, now=clock.now()
+            wider, PagedPost.of, lead=lead_for(size), now=clock.now()
         )
         for page, rows in zip(pages, loaded.values(), strict=True):
-            if len(rows) >= lead and (rows[lead - 1].row.position,) <= (page[0].after or ()):
-                found[page] = Window(size, after=(rows[0].row.position or 0,)), rows[1:]
-            else:
-                found[page] = Window(size), rows
+            found[page] = moved_back(page[0], rows)
     return found
+
+
+def lead_for(size: int) -> int:
+    """One post more at the start tells where the page begins, if not with the topic."""
+    return size // 5 + 1
+
+
+def moved_back(window: Window, rows: list[PagedPost]) -> tuple[Window, list[PagedPost]]:
+    """Takes the rows of a window that is one wider, and starts early by its lead."""
+    lead = lead_for(window.size)
+    if len(rows) >= lead and (rows[lead - 1].row.position,) <= (window.after or ()):
+        return Window(window.size, after=(rows[0].row.position or 0,)), rows[1:]
+    return Window(window.size), rows
 
 
 async def waiting_posts(

@@ -4,34 +4,27 @@ The values go into the loaders that the fields ask, which then have nothing left
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from readmark.core import clock
 from readmark.models.database import Row
 from readmark.models.sql import flags as sql
 from readmark.models.sql.authors import AuthorRow
-from readmark.models.sql.pages import Page
-from readmark.models.sql.posts import PostRow
+from readmark.models.sql.pages import Page, Pages, Window
+from readmark.models.sql.posts import PagedPost, PostRow
 from readmark.models.sql.topics import TopicRow
 from readmark.services.base.loading import Later, Loaders, settled, then
 from readmark.services.base.visitor import Visitor
 from readmark.services.content import flags, lookup
-from readmark.services.content.flags import NOTHING_NEW, Pair, TopicFlags
+from readmark.services.content.flags import NOTHING_NEW, TopicFlags
 from readmark.services.notifications import watching
 from readmark.services.reading import ignores
 from readmark.services.uploads import avatars
 
 _WIDTH = len(TopicRow._fields)
+_POST_WIDTH = len(PostRow._fields) + 2
 
-
-class _OpenTopic(NamedTuple):
-    row: TopicRow
-    flags: TopicFlags
-    first_new_post: PostRow | None
-    is_watched: bool
-    has_waiting_posts: bool
-    ignores_nothing: bool
-    avatar_id: int | None
+# A visitor, a topic and the size of its page.
+_Opening = tuple[Visitor, int, int]
 
 
 def topic_page(
@@ -58,22 +51,37 @@ def topic_page(
     return then(loaders.get(_topic_pages, (visitor, page)), share)
 
 
-async def open_topic(loaders: Loaders, visitor: Visitor, topic_id: int) -> None:
-    """For a tracked visitor. Whether they may see the topic is for the fields to check."""
+async def open_topic(loaders: Loaders, visitor: Visitor, topic_id: int, size: int) -> None:
+    """For a tracked visitor, with a page of `size` posts around the first new one.
+
+    A topic that is not listed for them is left to the fields.
+    """
     pair = visitor, topic_id
-    opened = await settled(loaders.get(_open_topics, pair))
-    loaders.prime(lookup.topics_by_id, {topic_id: opened.row if opened else None})
-    if opened is None:
+    rows = await settled(loaders.get(_open_topics, (*pair, size)))
+    if not rows:
         return
-    picture = {opened.row.author_id: opened.avatar_id}
-    loaders.prime(avatars.of_authors, avatars.addresses_of(picture))
-    loaders.prime(flags.of_topics, {pair: opened.flags})
-    loaders.prime(flags.first_new_posts, {pair: opened.first_new_post})
-    loaders.prime(watching.are_watched, {pair: opened.is_watched})
-    if not opened.has_waiting_posts:
+    page, opened = [PagedPost.of(row[:_POST_WIDTH]) for row in rows], rows[0][_POST_WIDTH:]
+    topic = TopicRow._make(opened[:_WIDTH])
+    _, ignores_nothing, avatar_id, is_watched, waits, new_count, first_new = opened[_WIDTH:]
+    by_id: dict[int, TopicRow | None] = {topic_id: topic}
+    loaders.prime(lookup.topics_by_id, by_id)
+    loaders.prime(avatars.of_authors, avatars.addresses_of({topic.author_id: avatar_id}))
+    loaders.prime(watching.are_watched, {pair: bool(is_watched)})
+    if not waits:
         loaders.prime(lookup.waiting_posts, {pair: list[PostRow]()})
-    if opened.ignores_nothing:
+    if ignores_nothing:
         loaders.prime(ignores.of_visitors, {visitor: ignores.Ignored()})
+    found, first_new_post = NOTHING_NEW, None
+    if first_new is None:
+        loaders.prime(lookup.post_pages, {(Window(size), topic_id): page})
+    elif topic.forum_id in visitor.access.counted:
+        found = TopicFlags(True, first_new == topic.first_position, new_count)
+        first_new_post = next(post.row for post in page if post.row.position == first_new)
+        window = Window(size, after=(first_new - 1,))
+        around = {(window, topic_id): lookup.moved_back(window, page)}
+        loaders.prime(lookup.post_pages_around, around)
+    loaders.prime(flags.of_topics, {pair: found})
+    loaders.prime(flags.first_new_posts, {pair: first_new_post})
 
 
 async def _topic_pages(
@@ -81,27 +89,25 @@ async def _topic_pages(
 ) -> dict[tuple[Visitor, Page], list[Row]]:
     found: dict[tuple[Visitor, Page], list[Row]] = {}
     for visitor, pages in lookup.grouped(asked).items():
-        with visitor.runtime.meter.flag_computations.time():
-            parameters = flags.sql_parameters([visitor]) | {"now": clock.now()}
-            loaded = await sql.WITH_PAGES_OF_TOPICS.load(pages, tuple, **parameters)
+        loaded = await _load(sql.WITH_PAGES_OF_TOPICS, visitor, pages)
         found |= {(visitor, page): rows for page, rows in loaded.items()}
     return found
 
 
-async def _open_topics(pairs: Sequence[Pair]) -> dict[Pair, _OpenTopic | None]:
-    found: dict[Pair, _OpenTopic | None] = dict.fromkeys(pairs)
-    for visitor, ids in lookup.grouped(pairs).items():
-        for row in await flags.compute(sql.OPEN_TOPICS, [visitor], ids=ids, now=clock.now()):
-            topic = TopicRow._make(row[:_WIDTH])
-            packed, ignores_nothing, avatar_id, watched, waits, first_new, *post = row[_WIDTH:]
-            is_new = first_new is not None and topic.forum_id in visitor.access.counted
-            found[visitor, topic.id] = _OpenTopic(
-                row=topic,
-                flags=flags.unpacked(packed) if is_new else NOTHING_NEW,
-                first_new_post=PostRow._make(post) if is_new else None,
-                is_watched=bool(watched),
-                has_waiting_posts=bool(waits),
-                ignores_nothing=bool(ignores_nothing),
-                avatar_id=avatar_id,
-            )
+async def _open_topics(asked: Sequence[_Opening]) -> dict[_Opening, list[Row]]:
+    found: dict[_Opening, list[Row]] = {}
+    alike = lookup.grouped(((visitor, size), topic_id) for visitor, topic_id, size in asked)
+    for (visitor, size), ids in alike.items():
+        pages = [(Window(size + 1), topic_id) for topic_id in ids]
+        more = {"ids": ids, "readable": list(visitor.access.readable)}
+        loaded = await _load(sql.OPEN_TOPICS, visitor, pages, lead=lookup.lead_for(size), **more)
+        found |= {(visitor, topic_id, size): rows for (_, topic_id), rows in loaded.items()}
     return found
+
+
+async def _load(
+    statement: Pages, visitor: Visitor, pages: list[Page], **more: object
+) -> dict[Page, list[Row]]:
+    with visitor.runtime.meter.flag_computations.time():
+        parameters = flags.sql_parameters([visitor])
+        return await statement.load(pages, tuple, now=clock.now(), **parameters, **more)
