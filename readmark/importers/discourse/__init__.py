@@ -1,0 +1,1 @@
+"""Reads the backup that Discourse's admin page makes."""
