@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import random
 from contextlib import AsyncExitStack
 from itertools import count
 
@@ -64,6 +65,30 @@ async def test_a_visitor_past_their_share_leaves_the_rest_to_their_address(site)
     use_up(site, heavy, limits.ADDRESS_SECONDS - 0.5)
     assert (await failure(heavy.viewer("id"))).code == "RATE_LIMITED"
     assert await neighbour.viewer("id")
+
+
+@pytest.mark.parametrize(("open_operations", "longest"), [(0, 1), (25, 2), (100, 5), (9999, 9)])
+def test_refusals_spread_out_with_what_their_address_has_open(
+    monkeypatch, open_operations, longest
+):
+    monkeypatch.setattr(shares, "PATIENCE_SECONDS", 1)
+    monkeypatch.setattr(shares, "random", random.Random(0))
+    waits = sorted(shares.refusal_seconds(open_operations) for _ in range(1000))
+    assert waits[0] >= 1 and waits[-1] <= longest
+    assert (waits[0], waits[500], waits[-1]) == pytest.approx((1, (1 + longest) / 2, longest), 0.1)
+
+
+async def test_each_refusal_waits_once_by_what_its_address_has_open(site, monkeypatch):
+    guest, asked = await guest_at(site, HOME), []
+    monkeypatch.setattr(shares, "refusal_seconds", lambda open_: asked.append(open_) or 0.01)
+    use_up(site, guest)
+    run = site.runtime.limiter.shares.run
+    refusals = await asyncio.gather(
+        *(run(HOME, guest.token, lambda: asyncio.sleep(0)) for _ in range(3)),
+        return_exceptions=True,
+    )
+    assert [refusal.code for refusal in refusals] == ["RATE_LIMITED"] * 3
+    assert asked == [1, 2, 3]
 
 
 async def test_a_query_that_takes_too_long_is_stopped(site, admin, forum, step_takes):
@@ -146,7 +171,7 @@ async def test_fields_stop_fetching_once_one_has_passed_the_limit(admin, forum, 
     searches = " ".join(f'a{n}: search(query: "word") {{ nodes {{ id }} }}' for n in range(60))
     assert (await failure(admin.query(f"{{ {searches} }}"))).code == "TOO_COMPLEX"
     await asyncio.sleep(0.2)
-    assert 0 < sum(map(bool, fetched)) < 30
+    assert 0 < len(fetched) < 30
 
 
 @pytest.mark.parametrize("transport", ["websocket", "sse"])

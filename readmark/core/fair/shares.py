@@ -105,15 +105,15 @@ class Shares:
         raise work.error
 
 
-async def hold_back(work: Work | None) -> None:
+async def hold_back(work: Work | None, waited: float = 0) -> None:
     """Before a refusal, so that a loop which ignores it costs little."""
-    await asyncio.sleep(PATIENCE_SECONDS + (_spread(work) if work else 0))
+    await asyncio.sleep(refusal_seconds(work.address.open if work else 0) - waited)
 
 
-def _spread(work: Work) -> float:
-    """At random, or many loops would all come back at one moment."""
-    times = min(work.address.open / _OPEN_PER_PATIENCE, _MOST_PATIENCES)
-    return random.uniform(0, times * PATIENCE_SECONDS)
+def refusal_seconds(open_operations: int) -> float:
+    """Partly at random, or many loops would all come back at one moment."""
+    times = min(open_operations / _OPEN_PER_PATIENCE, _MOST_PATIENCES)
+    return PATIENCE_SECONDS * (1 + random.uniform(0, times))
 
 
 async def _wait_for_turn(work: Work) -> None:
@@ -127,14 +127,14 @@ async def _wait_for_turn(work: Work) -> None:
 
 async def _admit(work: Work) -> None:
     """The accounts are looked at when its turn comes, so they show what those before it took."""
-    patience = PATIENCE_SECONDS
+    waited = 0.0
     while True:
         if work.wait() <= 0 and work.pacer.must_wait(work, 0):
             await _wait_for_turn(work)
         if (wait := work.wait()) <= 0:
             return
-        await asyncio.sleep(min(wait, patience))
-        patience -= wait
-        if patience < 0:
-            await asyncio.sleep(_spread(work))
+        if waited + wait > PATIENCE_SECONDS:
+            await hold_back(work, waited)
             raise work.refusal()
+        await asyncio.sleep(wait)
+        waited += wait

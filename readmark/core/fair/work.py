@@ -90,13 +90,17 @@ class Work:
     def count_text(self, characters: int) -> None:
         """What is fetched stays in memory to the end, whether or not it is selected."""
         self.text += characters
-        if self.text > limits.FETCHED_TEXT:
-            raise TooComplex("This asks for too many long texts. Ask for less at a time.")
-        if self.task is not None:
+        # Work that is past its own limit ends here, and must not get its neighbours refused.
+        if self.task is not None and self.text <= limits.FETCHED_TEXT:
             self.held_text += characters
             self.address.text += characters
-            if self.address.text > limits.FETCHED_TEXT and self.text > _LITTLE_TEXT:
-                raise RateLimited("This address asks for too many long texts at once.", 1)
+        self.refuse_too_much_text()
+
+    def refuse_too_much_text(self) -> None:
+        if self.text > limits.FETCHED_TEXT:
+            raise TooComplex("This asks for too many long texts. Ask for less at a time.")
+        if self.task and self.address.text > limits.FETCHED_TEXT and self.text > _LITTLE_TEXT:
+            raise RateLimited("This address asks for too many long texts at once.", 1)
 
     def bill(self) -> None:
         self.address.charge(self._unbilled)

@@ -122,7 +122,7 @@ class Engine(ABC):
         async with self.acquire_connection() as connection:
             if (work := metering.current) and work.task and not self.in_transaction:
                 # One field's refusal does not stop its siblings, which wait here for their turn.
-                work.count_text(0)
+                work.refuse_too_much_text()
             rows = await self.run(connection, statement, values)
         if len(rows) >= _SAMPLE_STEP and metering.current and not self.in_transaction:
             metering.current.count_text(_estimate_text(rows))
