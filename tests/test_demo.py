@@ -37,6 +37,16 @@ async def test_the_demo_shows_pictures_files_code_and_reactions(site):
             assert response.content_type.startswith("image/")
 
 
+async def test_the_demo_has_posts_in_other_scripts_that_its_suggested_searches_find(site):
+    await demo.populate(site.runtime)
+    guest = await site.guest()
+    for word in "установка", "论坛", "اليمين", "שלום":
+        found = await guest.query(
+            "query($q: String!) { search(query: $q) { nodes { id } } }", q=word
+        )
+        assert found["search"]["nodes"]
+
+
 async def test_a_second_start_adds_nothing_and_replaces_the_admins_password(site):
     first = await demo.populate(site.runtime)
     before = [await site.rows(table) for table in ("forum", "post", "member")]

@@ -5,7 +5,7 @@ from random import Random
 from typing import NamedTuple
 
 from readmark.core import clock
-from readmark.importers.demo import people, showcase, words
+from readmark.importers.demo import languages, people, showcase, words
 from readmark.models.sql import topics
 from readmark.models.sql.posts import PostRow
 from readmark.models.tables.content import Forum, Post, Topic
@@ -64,6 +64,7 @@ async def _generate(runtime: Runtime) -> None:
     await Topic.filter(id=welcome.topic_id).update(pinned=1)
     authors = [await people.sign_in(runtime, name) for name in words.NAMES]
     shown = await showcase.add(admin, start_id, authors)
+    shown += await languages.add(start_id, authors)
     await _backdate([welcome, *await _converse(authors, subjects), *shown])
 
 
