@@ -16,6 +16,7 @@ from readmark.jobs import (
     mailing,
     outbox,
     schedule,
+    scratch,
     search_index,
     statistics,
 )
@@ -38,6 +39,7 @@ JOBS: tuple[Background, ...] = (
     mailing.run_forever,
     outbox.run_forever,
     schedule.run_forever,
+    scratch.run_forever,
     search_index.run_forever,
     statistics.run_forever,
 )

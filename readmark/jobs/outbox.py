@@ -16,6 +16,7 @@ from readmark.services.base.outbox import Errand, Leased, NotDone
 from readmark.services.base.runtime import Runtime
 from readmark.services.telling import badge_changes, devices, fan_out, pushes, webhooks
 from readmark.services.telling.mailing import letters
+from readmark.services.uploads import storage
 from readmark.services.writes import announcing, errands
 
 log = logging.getLogger(__name__)
@@ -26,6 +27,7 @@ HANDLERS: dict[type[Errand], Callable[[Runtime, Any], Awaitable[Sequence[Errand]
     errands.FindAccountsToReset: links.find_accounts_to_reset,
     errands.MailReset: links.mail_reset,
     errands.MailAddressNotice: addresses.mail_notice,
+    errands.RemoveFiles: storage.remove_erased,
     errands.Tell: fan_out.tell,
     letters.MailUnread: letters.mail_unread,
     letters.MailDigest: letters.mail_digest,

@@ -6,13 +6,12 @@ from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from urllib.parse import quote, unquote
 
 from aiohttp import BodyPartReader, web
 from aiohttp.http_exceptions import HttpProcessingError
 
-from readmark.core import file_store, limits
+from readmark.core import file_store, limits, scratch
 from readmark.core.errors import BadInput, NotFound, ReadmarkError, Unauthenticated, Unavailable
 from readmark.core.picture_sizes import Size
 from readmark.gql.context import Caller
@@ -99,11 +98,8 @@ async def _receive(request: web.Request, caller: Caller) -> web.StreamResponse:
 @asynccontextmanager
 async def _scratch_file() -> AsyncIterator[Path]:
     try:
-        folder = TemporaryDirectory(prefix="readmark-upload-")
-        try:
-            yield Path(folder.name) / "sent"
-        finally:
-            await asyncio.to_thread(folder.cleanup)
+        async with scratch.folder() as folder:
+            yield folder / "sent"
     except OSError as error:
         message = "The server has no room for this file just now."
         raise Unavailable(message, reason="STORE_UNAVAILABLE") from error

@@ -6,6 +6,7 @@ import pytest
 
 from benchmarks.operations import operation
 from readmark.core import clock
+from tests.support.local import run_errands
 from tests.support.people import PASSWORD, failure
 from tests.uploads.support import (
     drawn,
@@ -174,7 +175,7 @@ async def test_export_lists_files_and_erasure_removes_them(site, people, forum):
     await ada.mutate("eraseAccount", password=PASSWORD)
     for each in listed:
         assert await who_sees(each["download"], **people) == set()
-    await site.run_jobs()
+    await run_errands()
     assert (stored_files(site), await site.rows("upload")) == ([], 0)
 
 

@@ -36,11 +36,11 @@ async def erase(sender: Sender, password: str | None) -> Visitor:
         forums_with_reports = await sql.FORUMS_WITH_REPORTS.column(id=member.id)
         await _lose_titles(work, member.id)
         await reactions.note_erasure(work, member.id)
-        await attaching.erase(member.id, member.marker_id)
+        had_files = await attaching.erase(member.id, member.marker_id)
         await _scrub(member)
         emptied = await _delete_posts(work, member.id)
         post_ids = await sql.POST_IDS.column(id=member.id)
-        work.emit(events.MemberErased(post_ids, emptied, forums_with_reports))
+        work.emit(events.MemberErased(post_ids, emptied, forums_with_reports, had_files))
         await repeats.remember(sessions.Ending.ERASURE, sender.credential)
     return await first_visit(sender.runtime, sender.client)
 

@@ -73,10 +73,12 @@ async def release_deleted_messages(author_id: int) -> None:
     await _release(await sql.DETACH_DELETED_MESSAGES.column(author_id=author_id))
 
 
-async def erase(member_id: int, marker_id: int) -> None:
-    """Nobody sees their files from now on, and the next pruning removes them."""
+async def erase(member_id: int, marker_id: int) -> bool:
+    """Nobody sees their files from now on. Returns whether there are any to remove."""
+    had_files = await Upload.exists(marker_id=marker_id)
     await _release(await sql.DETACH_ERASED.column(id=member_id, marker_id=marker_id))
     await sql.DISOWN.run(marker_id=marker_id)
+    return had_files
 
 
 def _may_attach(visitor: Visitor, held: audience.Held) -> bool:

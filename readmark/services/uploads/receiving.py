@@ -16,6 +16,7 @@ from readmark.core.errors import BadInput, Forbidden, RateLimited
 from readmark.core.picture_sizes import Size
 from readmark.models.sql import uploads as sql
 from readmark.models.tables.uploads import Upload
+from readmark.services.base import credentials
 from readmark.services.base.rate_limits import Action
 from readmark.services.base.visitor import Sender, Visitor
 from readmark.services.content import permissions
@@ -101,6 +102,10 @@ async def store(sender: Sender, name: str, file: Path) -> Stored:
             await storage.put(sender.runtime, upload_id, kind, made)
     finally:
         await asyncio.to_thread(folder.cleanup)
+    if not await Upload.filter(id=upload_id).exclude(marker_id=0).exists():
+        # Its uploader was erased meanwhile, and the removal may have come before these files.
+        await storage.remove(sender.runtime, [upload_id])
+        raise credentials.ended()
     return Stored(addresses.of(upload_id), name, size, picture.get("width"), picture.get("height"))
 
 

@@ -17,6 +17,7 @@ from readmark.models.database import transaction
 from readmark.models.sql import uploads as sql
 from readmark.models.tables.uploads import Upload
 from readmark.services.base.runtime import Runtime
+from readmark.services.writes.errands import RemoveFiles
 
 if TYPE_CHECKING:
     from obstore import GetResult
@@ -50,6 +51,18 @@ async def get(runtime: Runtime, upload_id: int, size: Size, start: int = 0) -> "
     raise NotFound("file")
 
 
+async def remove(runtime: Runtime, upload_ids: list[int]) -> None:
+    for path in (_path(upload_id, size) for upload_id in upload_ids for size in Size):
+        with _store(runtime) as store, suppress(FileNotFoundError):
+            await store.delete_async(path)
+
+
+async def remove_erased(runtime: Runtime, errand: RemoveFiles) -> None:
+    """An erasure has made them due, and they do not wait for the next pruning."""
+    async for _ in remove_due(runtime):
+        pass
+
+
 async def remove_due(runtime: Runtime) -> AsyncIterator[Counter[str]]:
     while True:
         async with transaction():
@@ -58,9 +71,7 @@ async def remove_due(runtime: Runtime) -> AsyncIterator[Counter[str]]:
                 return
             await sql.SPARE_HELD.run(ids=due)
             ids = await sql.CONDEMN.column(ids=due)
-        for path in (_path(upload_id, size) for upload_id in ids for size in Size):
-            with _store(runtime) as store, suppress(FileNotFoundError):
-                await store.delete_async(path)
+        await remove(runtime, ids)
         async with transaction():
             await Upload.filter(id__in=ids).delete()
         yield Counter(uploads=len(ids))

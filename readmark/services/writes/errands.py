@@ -54,6 +54,14 @@ class Tell(Errand):
         return "telling"
 
 
+@dataclass(frozen=True)
+class RemoveFiles(Errand):
+    kind = "removal of files"
+
+    def lane(self) -> str:
+        return "files"
+
+
 async def follow(happened: Sequence[Event], settings: Settings) -> bool:
     """Returns whether there is anything to do."""
     errands = [errand for event in happened for errand in _errands(event, settings)]
@@ -71,6 +79,8 @@ def _errands(event: Event, settings: Settings) -> Iterable[Errand]:
             yield MailAddressNotice(member, address, successor)
         case events.ResetRequested(address):
             yield FindAccountsToReset(address.lower())
+        case events.MemberErased(had_files=True):
+            yield RemoveFiles()
         case events.PostPublished(post):
             yield Tell(post_id=post.id)
         case events.MentionsAdded(post, member_ids):

@@ -198,3 +198,4 @@ class MemberErased(Event):
     # Opening posts that stay, without their text, because others have replied.
     emptied_posts: Sequence[PostRow]
     forums_with_reports: Sequence[int]
+    had_files: bool
