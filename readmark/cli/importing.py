@@ -1,5 +1,4 @@
 import re
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,8 +13,8 @@ from readmark.core.settings import load_settings
 from readmark.core.text import check_line
 
 if TYPE_CHECKING:
-    from readmark.importers.stackexchange.staging import Dump, Progress
-    from readmark.importers.stackexchange.storing import Outcome
+    from readmark.importers.records import Outcome, Progress
+    from readmark.importers.stackexchange.staging import Dump
 
 _HOST = re.compile(r"([a-z0-9-]{1,63}\.){1,4}(com|net)")
 _GO_ON = "Run the same command again to go on. A new forum stays hidden until it is whole."
@@ -44,8 +43,8 @@ def stackexchange(
 ) -> None:
     """Import a Stack Exchange data dump as one forum. A second run adds only what is missing."""
     # Imported here, so that a server does not carry the XML and HTML libraries.
+    from readmark.importers.stackexchange.source import import_dump
     from readmark.importers.stackexchange.staging import stage
-    from readmark.importers.stackexchange.storing import Import
 
     name = folder.resolve().name
     forum_title = check_line("--title", name if title is None else title, limits.TITLE_LENGTH)
@@ -57,7 +56,7 @@ def stackexchange(
     try:
         with _progress() as progress, stage(folder, progress) as dump:
             outcome = with_runtime(
-                lambda runtime: Import(runtime, dump, forum_title, known_host).run(progress),
+                lambda runtime: import_dump(runtime, dump, forum_title, known_host, progress),
                 settings,
             )
     except Unavailable:
@@ -95,16 +94,12 @@ def _progress() -> Iterator["Progress"]:
 
 
 def _report(dump: "Dump", outcome: "Outcome") -> Iterator[str]:
-    where = f' into the forum "{outcome.forum_title}"' if outcome.forum_title else ""
-    yield f"Imported {_count(outcome.topics, 'topic')} and {_count(outcome.posts, 'post')}{where}."
-    if outcome.updated:
-        yield f"Updated {_count(outcome.updated, 'post')} that had been edited on the site."
-    passed_over = dump.passed_over + Counter(
-        {
-            "posts that were imported before": outcome.already_there,
-            "answers and comments without text": outcome.empty,
-        }
-    )
+    where = "".join(f' into the forum "{title}"' for title in outcome.forum_titles)
+    topics, posts = outcome.added["topics"], outcome.added["posts"]
+    yield f"Imported {_count(topics, 'topic')} and {_count(posts, 'post')}{where}."
+    if updated := outcome.updated["posts"]:
+        yield f"Updated {_count(updated, 'post')} that had been edited on the site."
+    passed_over = dump.passed_over + outcome.passed_over
     for what, count in sorted(passed_over.items()):
         yield f"Passed over {what}: {count:,}."
     if dump.unread_files:

@@ -79,6 +79,15 @@ def _highlighted(html: str, seconds: float) -> str:
     return coloured if len(coloured) <= limits.POST_HTML_LENGTH else html
 
 
+def to_imported_html(body: str) -> str | None:
+    """In a main thread. An imported text may be longer than one that is written here."""
+    html = to_html(body) if "]:" not in body else to_bounded_html(body)
+    if not (html and '<code class="' in html):
+        return html
+    signal.signal(signal.SIGVTALRM, _stop)
+    return _highlighted(html, limits.MARKDOWN_SECONDS)
+
+
 def _work() -> None:
     # It ends with its input, which the server closes, or the system if the server is killed.
     signal.signal(signal.SIGINT, signal.SIG_IGN)

@@ -188,7 +188,8 @@ class Source:
     """
 
     site: Site
-    # How many records `posts` and `messages` give, for showing progress.
+    # How many records `people`, `posts` and `messages` give, for showing progress.
+    person_count: int = 0
     post_count: int = 0
     message_count: int = 0
     # From a record's `text` to Markdown. It runs in other processes, so it must be picklable: a
@@ -199,7 +200,7 @@ class Source:
         return ()
 
     def people(self) -> Iterable[Person]:
-        """With every author. Of two who want one name, the first gets it."""
+        """With every author, each once. Of two who want one name, the first gets it."""
         return ()
 
     def forums(self) -> Iterable[Forum]:

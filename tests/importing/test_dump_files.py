@@ -27,6 +27,12 @@ def entries(folder):
         return list(dump.entries())
 
 
+def contents(folder):
+    """Its entries, and then its authors' names."""
+    with stage(folder, lambda *_: None) as dump:
+        return [*dump.entries(), [row[1] for row in dump.authors(lambda _, name: name)]]
+
+
 def refusal(folder):
     with pytest.raises(SetupError) as caught:
         entries(folder)
@@ -36,8 +42,9 @@ def refusal(folder):
 
 @pytest.fixture
 def expected(tmp_path):
-    found = entries(write_dump(tmp_path / "plain", **FILES))
-    assert (len(found), found[0].title, found[0].user_name) == (7, TEXT, TEXT)
+    found = contents(write_dump(tmp_path / "plain", **FILES))
+    assert (len(found), found[0].title) == (8, TEXT)
+    assert TEXT in found[-1]
     return found
 
 
@@ -58,18 +65,18 @@ def expected(tmp_path):
     ],
 )
 def test_a_dump_in_the_encoding_that_it_declares_reads_the_same(tmp_path, expected, encoding):
-    assert entries(write_dump(tmp_path, encoding=encoding, **FILES)) == expected
+    assert contents(write_dump(tmp_path, encoding=encoding, **FILES)) == expected
 
 
 @pytest.mark.parametrize("newline", ["\r\n", "\r"])
 def test_a_dump_with_other_line_ends_reads_the_same(tmp_path, expected, newline):
-    assert entries(write_dump(tmp_path, newline=newline, **FILES)) == expected
+    assert contents(write_dump(tmp_path, newline=newline, **FILES)) == expected
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_a_dump_with_its_rows_in_another_order_reads_the_same(tmp_path, expected, seed):
     files = {name: Random(seed).sample(rows, len(rows)) for name, rows in FILES.items()}
-    assert entries(write_dump(tmp_path, **files)) == expected
+    assert contents(write_dump(tmp_path, **files)) == expected
 
 
 def test_a_byte_order_mark_a_missing_dtd_and_a_lower_case_name_do_no_harm(tmp_path, expected):
@@ -77,7 +84,7 @@ def test_a_byte_order_mark_a_missing_dtd_and_a_lower_case_name_do_no_harm(tmp_pa
     content = posts.read_bytes().replace(b"<posts>", b"<!DOCTYPE posts SYSTEM 'posts.dtd'><posts>")
     posts.unlink()
     (tmp_path / "posts.xml").write_bytes(codecs.BOM_UTF8 + content)
-    assert entries(tmp_path) == expected
+    assert contents(tmp_path) == expected
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "UTF-16BE", "gb18030"])

@@ -2,8 +2,9 @@ import asyncio
 
 import pytest
 
-from readmark.importers.stackexchange import storing
+from readmark.importers.stackexchange.source import import_dump
 from readmark.importers.stackexchange.staging import stage
+from readmark.importers.store import job
 from readmark.models.database import Sql
 from tests.support.dumps import answer, at, comment, question, user, write_dump
 from tests.support.people import PASSWORD, Flags, Posted, failure
@@ -18,7 +19,7 @@ def run_import(site, tmp_path_factory):
     async def run(posts, progress=lambda *_: None, host=None, **files):
         folder = write_dump(tmp_path_factory.mktemp("dump"), posts=posts, **files)
         with stage(folder, lambda *_: None) as dump:
-            return await storing.Import(site.runtime, dump, "Imported", host).run(progress)
+            return await import_dump(site.runtime, dump, "Imported", host, progress)
 
     return run
 
@@ -30,7 +31,7 @@ async def guest(site):
 
 @pytest.fixture
 def small_batches(monkeypatch):
-    monkeypatch.setattr(storing, "_BATCH", 2)
+    monkeypatch.setattr(job, "BATCH", 2)
 
 
 async def forums(person):
@@ -155,14 +156,16 @@ async def test_only_a_question_stays_without_text(run_import, guest):
     outcome = await run_import(
         [question(1, 0, Body=None), answer(2, 1, 1, Body="<p> </p>")], comments=[comment(1, 2, 2)]
     )
-    assert (outcome.empty, await bodies(guest)) == (1, [[["Title 1", "comment 1"]]])
+    assert outcome.passed_over == {"posts without text": 1}
+    assert await bodies(guest) == [[["Title 1", "comment 1"]]]
 
 
 async def test_the_same_dump_again_adds_nothing_and_tells_no_subscriber(site, run_import, guest):
     await run_import(OLD, comments=[comment(1, 1, 1)])
     before = await forums(guest), await site.rows("author"), await site.rows("site_change")
     outcome = await run_import(OLD, comments=[comment(1, 1, 1)])
-    assert outcome == storing.Outcome("Imported", already_there=4)
+    assert (outcome.added, outcome.updated, outcome.forum_titles) == ({}, {}, ["Imported"])
+    assert outcome.passed_over == {"posts that were imported before": 4}
     assert (
         await forums(guest),
         await site.rows("author"),
@@ -177,7 +180,8 @@ async def test_a_newer_dump_adds_to_its_forum_though_its_first_question_is_gone(
     await admin.reply((await topics(guest))["Title 3"]["id"], "Written here")
     newer = [question(3, 20), answer(4, 3, 30), question(5, 40)]
     outcome = await run_import(newer, users=[user(1, "Sam")])
-    assert outcome == storing.Outcome("Imported", topics=1, posts=2, already_there=1)
+    assert (outcome.added, outcome.forum_titles) == ({"topics": 1, "posts": 2}, ["Imported"])
+    assert outcome.passed_over == {"posts that were imported before": 1}
     assert await bodies(guest) == [
         [["question 3", "answer 4", "Written here"], ["question 5"], ["question 1", "answer 2"]]
     ]
@@ -195,8 +199,8 @@ async def test_an_edit_at_the_source_is_taken_unless_the_post_was_edited_here(
     await run_import(OLD[:2])
     opening, _ = (await topics(guest))["Title 1"]["posts"]
     await admin.mutate("editPost", postId=opening["id"], body="Edited here")
-    assert (await run_import(edited(50))).updated == 1
-    assert (await run_import(edited(40))).updated == 0
+    assert (await run_import(edited(50))).updated == {"posts": 1}
+    assert (await run_import(edited(40))).updated == {}
     assert await bodies(guest) == [[["Edited here", "at 50"]]]
 
 
@@ -221,7 +225,7 @@ async def test_a_deleted_forum_comes_back_only_for_new_topics(run_import, guest,
     await run_import(OLD[:2])
     [imported], elsewhere = await forums(guest), await admin.create_forum()
     await admin.mutate("deleteForum", forumId=imported["id"], moveTopicsTo=elsewhere)
-    assert (await run_import(OLD[:2])).forum_title is None
+    assert (await run_import(OLD[:2])).forum_titles == []
     assert await bodies(guest) == [[["question 1", "answer 2"]]]
     await run_import(OLD)
     assert await bodies(guest) == [[["question 1", "answer 2"]], [["question 3"]]]
@@ -231,7 +235,7 @@ async def test_another_sites_dump_gets_its_own_forum_and_authors(run_import, gue
     await run_import(OLD, users=[user(1, "Sam")])
     # The same ids, and times that the first site used for other posts.
     other = [question(1, 10, Title="Other"), answer(2, 1, 20)]
-    assert (await run_import(other, users=[user(1, "Kim")])).posts == 2
+    assert (await run_import(other, users=[user(1, "Kim")])).added["posts"] == 2
     assert [len(forum) for forum in await bodies(guest)] == [2, 1]
     names = {title: t["posts"][0]["author"]["name"] for title, t in (await topics(guest)).items()}
     assert names == {"Title 1": "Sam", "Title 3": "Sam", "Other": "Kim"}
@@ -249,14 +253,14 @@ async def test_a_forum_is_out_of_sight_until_a_later_run_makes_it_whole(
     assert (await site.rows("post"), await forums(admin)) == (2, [])
     found = await admin.query('{ search(query: "question") { nodes { id } } }')
     assert found["search"]["nodes"] == []
-    assert (await run_import(posts)).posts == 2
+    assert (await run_import(posts)).added["posts"] == 2
     assert await bodies(admin) == [[["question 1", "answer 2", "answer 4"], ["question 3"]]]
 
 
 async def test_two_imports_at_once_add_each_post_once(site, run_import, guest, small_batches):
     posts = [question(1, 0), *(answer(n, 1, n) for n in range(2, 21))]
     outcomes = await asyncio.gather(run_import(posts), run_import(posts))
-    assert sum(outcome.posts for outcome in outcomes) == await site.rows("post") == 20
+    assert sum(outcome.added["posts"] for outcome in outcomes) == await site.rows("post") == 20
     assert [len(topic) for forum in await bodies(guest) for topic in forum] == [20]
 
 

@@ -1,1 +1,1 @@
-"""Imports a Stack Exchange data dump: `staging` reads all of it, then `storing` adds it."""
+"""Reads a Stack Exchange data dump: `staging` checks all of it, and `source` gives its records."""

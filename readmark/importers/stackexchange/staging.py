@@ -9,11 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from readmark.core.errors import SetupError
+from readmark.importers.records import Progress
 from readmark.importers.stackexchange import rows
 from readmark.importers.stackexchange.rows import Row
-
-# Takes what is being done, how much of it is done, and how much there is.
-Progress = Callable[[str, int, int], None]
 
 
 class Kind(IntEnum):
@@ -32,8 +30,6 @@ class Entry(NamedTuple):
     signature: str
     title: str
     text: str
-    # The name in Users.xml.
-    user_name: str | None
     question_id: int
     question_created_at: int
     # Its time, but never before what it answers: a merge brings answers older than their question.
@@ -72,12 +68,23 @@ _ARRANGE = f"""
 _ENTRIES = f"""
     SELECT place.kind, place.id, coalesce(p.created_at, c.created_at), p.edited_at,
         coalesce(p.user_id, c.user_id), coalesce(p.signature, c.signature), coalesce(p.title, ''),
-        coalesce(p.text, c.text), u.name, question_id, question_created_at, placed_at
+        coalesce(p.text, c.text), question_id, question_created_at, placed_at
     FROM place
     LEFT JOIN post p ON place.kind <> {Kind.COMMENT} AND p.id = place.id
     LEFT JOIN comment c ON place.kind = {Kind.COMMENT} AND c.id = place.id
-    LEFT JOIN user u ON u.id = coalesce(p.user_id, c.user_id)
     ORDER BY question_created_at, question_id, placed_at, place.kind, place.id"""
+
+# SQLite takes the other columns from the row with the earliest time.
+_AUTHORS = """
+    SELECT w.user_id, name_of(w.user_id, coalesce(nullif(u.name, ''), w.signature)),
+        coalesce(u.name, '') <> '', min(w.created_at)
+    FROM (
+        SELECT user_id, signature, created_at FROM post WHERE id IN (SELECT id FROM placed_post)
+        UNION ALL
+        SELECT user_id, signature, created_at FROM comment
+        WHERE parent_id IN (SELECT id FROM placed_post)) w
+    LEFT JOIN user u ON u.id = w.user_id
+    GROUP BY w.user_id, CASE WHEN w.user_id IS NULL THEN name_of(NULL, w.signature) END"""
 
 _COUNT = """SELECT (SELECT count(*) FROM post), (SELECT count(*) FROM placed_post),
     (SELECT count(*) FROM comment), (SELECT count(*) FROM place)"""
@@ -95,6 +102,13 @@ class Dump:
     def entries(self) -> Iterator[Entry]:
         """Topic by topic from the oldest, each in the order in which it is read."""
         return map(Entry._make, self._database.execute(_ENTRIES))
+
+    def authors(
+        self, name_of: Callable[[int | None, str], str]
+    ) -> Iterator[tuple[int | None, str, bool, int]]:
+        """Each one's id and name, whether Users.xml has that, and when they first wrote."""
+        self._database.create_function("name_of", 2, name_of)
+        return self._database.execute(_AUTHORS)
 
     def questions(self) -> Iterator[tuple[int, int]]:
         """The id and time of each, oldest first."""

@@ -1,10 +1,131 @@
-"""The order of an import."""
+"""The order of an import.
 
-from readmark.importers.records import Outcome, Progress, Source
+Most of a first import is stored in short transactions, where nobody can see it: in hidden forums,
+by authors without accounts, in conversations without participants. One last transaction makes it
+whole. What a later backup adds would be seen at once, so all of that waits for the last one.
+"""
+
+import sqlite3
+from contextlib import closing
+from tempfile import TemporaryFile
+
+from readmark.core import clock
+from readmark.core.errors import SetupError
+from readmark.importers.records import Outcome, Progress, Site, Source
+from readmark.importers.store import (
+    choices,
+    conversations,
+    forums,
+    groups,
+    people,
+    positions,
+    posts,
+    preview,
+    reads,
+    site,
+)
+from readmark.importers.store.job import Job, batches
+from readmark.importers.store.reads import RecentPosts
+from readmark.models.database import engine, transaction
+from readmark.models.sql import imported_people
+from readmark.models.sql import importing as sql
+from readmark.models.tables.changes import OwnEvent
+from readmark.models.tables.people import Session
+from readmark.services.base import imported_sites
+from readmark.services.base.imported_sites import ImportedSite
 from readmark.services.base.runtime import Runtime
+from readmark.services.content import search_entries
+from readmark.services.telling import unread
+from readmark.services.writes.announcing import WebhookEvent, hooks_for
+from readmark.services.writes.writing import site_write
 
 
 async def store(
     runtime: Runtime, source: Source, progress: Progress, *, dry_run: bool = False
 ) -> Outcome:
-    raise NotImplementedError
+    known = (await imported_sites.load()).get(source.site.key, ImportedSite(number=0))
+    _refuse_older(source.site, known)
+    # Both files have no name, and so go with the process, even with a killed one.
+    with TemporaryFile() as waiting, closing(sqlite3.connect("")) as scratch:
+        job = Job(runtime, source, progress, known, waiting, horizon=runtime.horizon())
+        await forums.plan(job)
+        if dry_run:
+            job.language = await search_entries.language()
+            await site.plan(job)
+            await preview.count(job, RecentPosts(scratch))
+        else:
+            await _store(job, RecentPosts(scratch))
+    outcome = job.outcome
+    # Without the zeros.
+    outcome.added, outcome.updated = +outcome.added, +outcome.updated
+    outcome.passed_over = +outcome.passed_over
+    return outcome
+
+
+async def _store(job: Job, recent: RecentPosts) -> None:
+    await _enrol(job)
+    async with job.write():
+        await site.take_language(job)
+        await forums.add(job)
+    job.language = await search_entries.language()
+    await people.add(job)
+    await posts.add(job, recent)
+    job.last(positions.move_to_present, None)
+    await conversations.add(job)
+    if not job.is_history:
+        await choices.add(job)
+        await reads.add(job, recent)
+    async with job.write():
+        await _make_whole(job)
+    if not job.is_history:
+        await _hush_devices(job)
+
+
+async def _enrol(job: Job) -> None:
+    async with site_write(job.runtime, exclusive=True):
+        sites = await imported_sites.load()
+        if job.source.site.key not in sites:
+            await imported_sites.store(job.source.site.key, ImportedSite(number=len(sites) + 1))
+
+
+async def _make_whole(job: Job) -> None:
+    source, before = job.source.site, job.site
+    _refuse_older(source, before)
+    job.last_post_id = await engine().last_id("post", "id")
+    await groups.add(job)
+    await job.take_last_steps()
+    if job.is_later:
+        await reads.pass_what_came_before(job)
+    await forums.reveal(job)
+    await site.follow(job)
+    job.shown.last_position = await sql.LAST_POSITION.value()
+    if changed := job.changed_markers - job.arrivals.keys():
+        await job.work.record(changed, OwnEvent.RESET)
+    if not job.is_history:
+        for_all = bool(await hooks_for(WebhookEvent.BADGE_CHANGED))
+        await imported_people.HUSH_BADGES.run(for_all=for_all)
+    whole = ImportedSite(
+        number=before.number,
+        whole_at=before.whole_at or clock.now(),
+        taken_at=source.taken_at,
+        reacted_through=max(before.reacted_through, job.reacted_through),
+        registration=source.registration,
+        password_rounds=max(before.password_rounds, job.password_rounds),
+    )
+    await imported_sites.store(source.key, whole)
+
+
+async def _hush_devices(job: Job) -> None:
+    """A device would otherwise be sent its new badge, the next time that is counted."""
+    sessions = Session.filter(push_endpoint__isnull=False)
+    for ids in batches({session.member_id for session in await sessions}):
+        counts = await unread.badges(await unread.members(job.runtime, ids))
+        async with transaction():
+            for member, count in counts.items():
+                await sessions.filter(member_id=member.member_id).update(push_badge=count)
+
+
+def _refuse_older(source: Site, known: ImportedSite) -> None:
+    """It would bring back what has since been deleted or closed."""
+    if source.taken_at < known.taken_at:
+        raise SetupError("A newer backup of this site has been imported. This one adds nothing.")

@@ -1,7 +1,7 @@
 from tortoise import migrations
 from tortoise.migrations import operations as ops
 from tortoise import fields
-from tortoise.indexes import Index
+from tortoise.indexes import Index, PartialIndex
 
 class Migration(migrations.Migration):
     dependencies = [('readmark', '0001_initial')]
@@ -148,6 +148,28 @@ class Migration(migrations.Migration):
                 ('resolved_at', fields.BigIntField(null=True, db_index=True)),
             ],
             options={'table': 'message_report', 'app': 'readmark', 'unique_together': [('message_id', 'reporter_id')], 'pk_attr': 'id'},
+            bases=['Model'],
+        ),
+        ops.CreateModel(
+            name='OldAddress',
+            fields=[
+                ('id', fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                ('path', fields.TextField(unique=False)),
+                ('site', fields.IntField()),
+                ('kind', fields.SmallIntField()),
+                ('target_id', fields.BigIntField()),
+            ],
+            options={'table': 'old_address', 'app': 'readmark', 'unique_together': [('path', 'site')], 'indexes': [PartialIndex(fields=['target_id'], name='old_address_of_person', condition={'kind': 4})], 'pk_attr': 'id'},
+            bases=['Model'],
+        ),
+        ops.CreateModel(
+            name='Origin',
+            fields=[
+                ('key', fields.CharField(primary_key=True, unique=True, db_index=True, max_length=200)),
+                ('target_id', fields.BigIntField()),
+                ('stated', fields.TextField(unique=False)),
+            ],
+            options={'table': 'origin', 'app': 'readmark', 'pk_attr': 'key'},
             bases=['Model'],
         ),
         ops.CreateModel(
@@ -322,6 +344,11 @@ class Migration(migrations.Migration):
             field=fields.BigIntField(db_default=-9223372036854775808),
         ),
         ops.AddField(
+            model_name='Marker',
+            name='awaits_login',
+            field=fields.BooleanField(default=False, db_default=False),
+        ),
+        ops.AddField(
             model_name='Member',
             name='browser_language',
             field=fields.TextField(null=True, unique=False),
@@ -384,6 +411,11 @@ class Migration(migrations.Migration):
         ops.AddField(
             model_name='Post',
             name='editor_id',
+            field=fields.BigIntField(null=True),
+        ),
+        ops.AddField(
+            model_name='Post',
+            name='import_digest',
             field=fields.BigIntField(null=True),
         ),
         ops.AddField(

@@ -201,6 +201,12 @@ NEW_AMONG_POSTS = _with_pairs(f"""
     SELECT who.number, p.id, t.forum_id FROM asked who CROSS JOIN post p CROSS JOIN topic t
     WHERE p.id = who.item_id AND t.id = p.topic_id AND {is_new()}""")
 
+# For one visitor: those of the topics that have a new post which no import brought.
+NEW_AND_WRITTEN_HERE = with_visitors(f"""
+    SELECT t.id FROM who CROSS JOIN topic t WHERE t.id IN :ids AND (
+        SELECT 1 FROM post p WHERE p.topic_id = t.id AND {is_new()} AND p.import_key IS NULL
+        LIMIT 1) = 1""")
+
 # Post `p` is new, or would be if an ignore were lifted or a deletion since `:settled` undone.
 _HOLDS_BACK = f"""(t.forum_id IN :forums AND p.author_id <> who.author_id
     AND (t.state = {State.VISIBLE} OR t.deleted_at > :settled)

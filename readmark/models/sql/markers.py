@@ -3,7 +3,12 @@
 from readmark.models.database import Sql
 from readmark.models.sql import lifecycle
 
-LOCK = Sql("SELECT id, floor, seen_at FROM marker WHERE id IN :ids ORDER BY id FOR UPDATE")
+LOCK = Sql("""
+    SELECT id, floor, seen_at, awaits_login FROM marker WHERE id IN :ids ORDER BY id FOR UPDATE""")
+
+END_WAIT = Sql("""
+    UPDATE marker SET awaits_login = FALSE, seen_at = :now
+    WHERE id = (SELECT marker_id FROM member WHERE id = :member_id) AND awaits_login""")
 
 CREATE = Sql("""
     INSERT INTO marker (id, is_member, author_id, floor, first_floor, version, previous_version,

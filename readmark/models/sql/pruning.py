@@ -4,7 +4,7 @@ from readmark.models.database import Sql
 
 # A marker that someone is writing to is left for the next run.
 LOCK_IDLE = Sql("""
-    SELECT id FROM marker WHERE seen_at < :before
+    SELECT id FROM marker WHERE seen_at < :before AND NOT awaits_login
     ORDER BY seen_at LIMIT :size FOR UPDATE SKIP LOCKED""")
 
 LOCK_DUE = Sql("""

@@ -130,6 +130,8 @@ class Post(Model):
     client_key = fields.CharField(max_length=200, null=True)
     client_digest = fields.TextField(null=True)
     import_key = fields.CharField(max_length=200, null=True, unique=True)
+    # Of its text at the source, which tells a later import whether that has changed.
+    import_digest = fields.BigIntField(null=True)
     # Of a comment that joined a waiting topic, in case the first one is turned down.
     spare_title = fields.TextField(null=True)
     body = fields.TextField()
@@ -138,7 +140,7 @@ class Post(Model):
     lifecycle = Lifecycle(
         erasure=Run("""UPDATE post SET body = :text, body_html = :html, client_key = NULL,
                 client_digest = NULL, deletion_reason = NULL, spare_title = NULL,
-                version = version + 1, editor_id = :id
+                import_digest = NULL, version = version + 1, editor_id = :id
             WHERE author_id = :id"""),
         export=Section(
             "posts",

@@ -28,6 +28,8 @@ class Marker(Model):
     version = fields.BigIntField(default=0)
     previous_version = fields.BigIntField(default=0)
     seen_at = fields.BigIntField(db_index=True)
+    # An import made it, and it is kept however long its member takes to log in.
+    awaits_login = fields.BooleanField(default=False, db_default=False)
     # When compaction should next look at it. Null while there is nothing to gain.
     compact_at = fields.BigIntField(null=True, db_index=True)
 

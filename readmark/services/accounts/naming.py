@@ -1,4 +1,4 @@
-"""Giving a member a name. All but `free_variant` need an exclusive write."""
+"""Giving a member a name. All but the variants need an exclusive write."""
 
 import secrets
 from collections.abc import Iterator
@@ -33,7 +33,7 @@ async def add_member(
         await Author.filter(id=author_id).update(**author, guest_key=None)
     else:
         author_id = (await Author.create(**author)).id
-    await _take_from_guests(work, name)
+    await take_from_guests(work, name)
     await MailChoice.create(member_id=author_id, notifications=True)
     work.emit(events.MemberJoined(author_id, columns.get("email")))
     return await Member.create(
@@ -45,21 +45,21 @@ async def rename(work: SiteWrite, member: Member, name: str) -> None:
     await _require_free(name, member.id)
     await Author.filter(id=member.id).update(name=name)
     await Member.filter(id=member.id).update(**names.key_columns(name))
-    await _take_from_guests(work, name)
+    await take_from_guests(work, name)
     await work.record([member.marker_id], OwnEvent.VIEWER)
 
 
 async def free_variant(wanted: str, member_id: int = 0) -> str:
     """The name, or the nearest that is allowed and no other member's, for one who cannot choose."""
-    variants = _variants(wanted)
+    choices = variants(wanted)
     while True:
         with suppress(BadInput):
-            name = names.check_member_name(next(variants))
+            name = names.check_member_name(next(choices))
             await _require_free(name, member_id)
             return name
 
 
-def _variants(wanted: str) -> Iterator[str]:
+def variants(wanted: str) -> Iterator[str]:
     def cut(text: str, suffix: str = "") -> str:
         return text[: limits.NAME_LENGTH - len(suffix)].strip() + suffix
 
@@ -80,7 +80,7 @@ async def _require_free(name: str, member_id: int = 0) -> None:
         )
 
 
-async def _take_from_guests(work: SiteWrite, name: str) -> None:
+async def take_from_guests(work: SiteWrite, name: str) -> None:
     """Guests who chose the name before a member did get a suffix."""
     if renamed := await profiles.RENAME_GUESTS.column(
         looks=list(looks_of(name)), suffix=made_up.GUEST_SUFFIX

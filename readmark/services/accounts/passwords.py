@@ -13,6 +13,7 @@ from readmark.core import limits
 from readmark.core.errors import BadInput, RateLimited
 from readmark.core.fair.turns import Turns, taker
 from readmark.core.text import check_storable
+from readmark.services.accounts import foreign_hashes
 
 T = TypeVar("T")
 
@@ -37,13 +38,23 @@ def check_new(password: str, field: str = "password") -> None:
 
 async def make_hash(password: str, field: str = "password") -> str:
     check_new(password, field)
+    return await hash_anew(password)
+
+
+async def hash_anew(password: str) -> str:
+    """For a password that is in use, whatever the rules for a new one."""
     return await _in_turn(lambda: _hash(password))
 
 
-async def matches(password: str, stored: str | None, field: str = "password") -> bool:
-    """Takes as long without a stored hash, so that the time tells nothing."""
+async def matches(
+    password: str, stored: str | None, field: str = "password", *, foreign_rounds: int = 0
+) -> bool:
+    """A refusal takes as long with any stored hash or none, so that the time tells nothing.
+
+    `foreign_rounds` are those of the costliest hash that an import has brought.
+    """
     check_storable(field, password, limits.PASSWORD_LENGTH)
-    return await _in_turn(lambda: _verify(password, stored))
+    return await _in_turn(lambda: _verify_evenly(password, stored, foreign_rounds))
 
 
 async def _in_turn(work_out: Callable[[], T]) -> T:
@@ -64,6 +75,16 @@ def _hash(password: str) -> str:
 def _normal(password: str) -> str:
     """Keyboards differ in how they spell an accented letter."""
     return unicodedata.normalize("NFKC", password)
+
+
+def _verify_evenly(password: str, stored: str | None, foreign_rounds: int) -> bool:
+    rounds = foreign_hashes.rounds_of(stored)
+    if stored and rounds and foreign_hashes.verify(password, stored):
+        return True
+    if _verify(password, None if rounds else stored):
+        return True
+    foreign_hashes.spend(foreign_rounds - rounds)
+    return False
 
 
 def _verify(password: str, stored: str | None) -> bool:

@@ -7,13 +7,14 @@ from typing import Any
 from readmark.core import clock, limits
 from readmark.core.errors import BadInput, Forbidden, RateLimited, Unauthenticated
 from readmark.core.text import check_storable, name_key
+from readmark.models.sql import markers
 from readmark.models.sql.authors import Ban
 from readmark.models.sql.pages import HIGHEST
 from readmark.models.tables.changes import OwnEvent
 from readmark.models.tables.people import Author, Member, Session
 from readmark.models.tables.reading import GuestRead, Marker
-from readmark.services.accounts import admission, naming, passwords, repeats
-from readmark.services.base import credentials, language, mail
+from readmark.services.accounts import admission, foreign_hashes, naming, passwords, repeats
+from readmark.services.base import credentials, imported_sites, language, mail
 from readmark.services.base.credentials import GuestCredential, SessionCredential
 from readmark.services.base.identify import first_visit, identify, refresh
 from readmark.services.base.rate_limits import Action
@@ -116,13 +117,28 @@ async def log_in(sender: Sender, name: str, password: str) -> Visitor:
     # A count for the account alone would let a stranger lock its member out.
     await runtime.limiter.spend(Action.LOG_IN, f"{address} {key}", address)
     member = await _member_with(name, password)
+    if foreign_hashes.rounds_of(member.password_hash):
+        member = await _with_own_hash(sender, member, name, password)
     async with site_write(runtime):
+        # First, since it may lock the marker.
+        session = await open_session(member.id, sender.client)
         # The password may have changed, or the account gone, while the hash was worked out.
         locked = await Member.select_for_update().get_or_none(id=member.id)
         if locked is None or locked.password_hash != member.password_hash:
             raise _wrong_login()
-        session = await open_session(member.id, sender.client)
     return await enter(sender, session)
+
+
+async def _with_own_hash(sender: Sender, member: Member, name: str, password: str) -> Member:
+    """Replaces the hash that an import brought."""
+    own_hash = await passwords.hash_anew(password)
+    async with site_write(sender.runtime):
+        unchanged = Member.filter(id=member.id, password_hash=member.password_hash)
+        if await unchanged.update(password_hash=own_hash):
+            member.password_hash = own_hash
+            return member
+    # A login on another device has come first, or a new password.
+    return await _member_with(name, password)
 
 
 async def _member_with(name: str, password: str) -> Member:
@@ -132,8 +148,11 @@ async def _member_with(name: str, password: str) -> Member:
         owners = Member.filter(confirmed_email=mail.check_address(name).lower()).order_by("id")
         # An unknown address costs a hash too, or the time would tell that it is unknown.
         candidates += await owners.limit(ACCOUNTS_PER_ADDRESS) or [None]
+    sites = (await imported_sites.load()).values()
+    rounds = max((site.password_rounds for site in sites), default=0)
     for member in candidates:
-        if await passwords.matches(password, member.password_hash if member else None) and member:
+        stored = member.password_hash if member else None
+        if await passwords.matches(password, stored, foreign_rounds=rounds) and member:
             return member
     raise _wrong_login()
 
@@ -192,6 +211,7 @@ async def open_session(
     if ban := await lookup.current_ban(member_id):
         raise _banned(ban)
     session, now = credentials.new_session(), clock.now()
+    await markers.END_WAIT.run(member_id=member_id, now=now)
     await Session.create(
         id=session.session_id,
         member_id=member_id,

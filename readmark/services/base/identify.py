@@ -186,8 +186,11 @@ async def _start_anew(visitor: Visitor) -> Visitor:
             now=0,
         )
         row = await markers.LOCK.row(ids=[marker_id])
+        if row and row["awaits_login"]:
+            # An API key acts for its member, who has yet to come.
+            await Marker.filter(id=marker_id).update(seen_at=clock.now())
         # Another request may have got here first.
-        if row and clock.settled() - row["seen_at"] > visitor.runtime.settings.longest_idle:
+        elif row and clock.settled() - row["seen_at"] > visitor.runtime.settings.longest_idle:
             await markers.clear([marker_id])
             await Marker.filter(id=marker_id).update(
                 floor=visitor.counter,

@@ -5,8 +5,9 @@ import math
 import re
 import secrets
 from collections import Counter
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -18,6 +19,7 @@ from readmark.models.sql import uploads as sql
 from readmark.models.tables.uploads import Upload
 from readmark.services.base import credentials
 from readmark.services.base.rate_limits import Action
+from readmark.services.base.runtime import Runtime
 from readmark.services.base.visitor import Sender, Visitor
 from readmark.services.content import permissions
 from readmark.services.uploads import addresses, converting, storage
@@ -33,6 +35,9 @@ _UNFIT = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]
 _MARKDOWN = re.compile(r"[\\`*_~\[\]<>&|@]")
 
 _under_way: Counter[int] = Counter()
+
+# Adds the row, given its id and what the file says of its columns.
+Enter = Callable[[int, dict[str, Any]], Awaitable[None]]
 
 
 class Stored(NamedTuple):
@@ -84,6 +89,11 @@ async def admitted(visitor: Visitor) -> AsyncIterator[None]:
 
 
 async def store(sender: Sender, name: str, file: Path) -> Stored:
+    return await keep(sender.runtime, name, file, sender.client.address, partial(_enter, sender))
+
+
+async def keep(runtime: Runtime, name: str, file: Path, address: str, enter: Enter) -> Stored:
+    """Checks and converts a file from anywhere. `address` is whose turn that takes."""
     size, name = file.stat().st_size, _fit(name)
     if not size:
         raise BadInput("file", "FILE_EMPTY", "This file is empty.")
@@ -95,16 +105,17 @@ async def store(sender: Sender, name: str, file: Path) -> Stored:
     try:
         picture, files = {}, {Size.FULL: file}
         if is_picture:
-            picture = await converting.convert(file, Path(folder.name), sender.client.address)
+            picture = await converting.convert(file, Path(folder.name), address)
             files = {Size(made.name): made for made in Path(folder.name).iterdir()}
-        upload_id = await _enter(sender, name, size, picture)
+        upload_id = addresses.LOWEST_ID + secrets.randbelow(9 * addresses.LOWEST_ID)
+        await enter(upload_id, {"name": name, "bytes": size, **picture})
         for kind, made in files.items():
-            await storage.put(sender.runtime, upload_id, kind, made)
+            await storage.put(runtime, upload_id, kind, made)
     finally:
         await asyncio.to_thread(folder.cleanup)
     if not await Upload.filter(id=upload_id).exclude(marker_id=0).exists():
         # Its uploader was erased meanwhile, and the removal may have come before these files.
-        await storage.remove(sender.runtime, [upload_id])
+        await storage.remove(runtime, [upload_id])
         raise credentials.ended()
     return Stored(addresses.of(upload_id), name, size, picture.get("width"), picture.get("height"))
 
@@ -116,25 +127,21 @@ def _fit(name: str) -> str:
     return (name if len(name) <= 2 * half else name[:half] + name[-half:]) or "file"
 
 
-async def _enter(sender: Sender, name: str, size: int, picture: dict[str, Any]) -> int:
-    upload_id = addresses.LOWEST_ID + secrets.randbelow(9 * addresses.LOWEST_ID)
+async def _enter(sender: Sender, upload_id: int, columns: dict[str, Any]) -> None:
     async with write(sender) as work:
         permissions.enforce(refusal(work.visitor))
         await work.lock_marker()
-        await _check_quota(work.visitor, size)
+        await _check_quota(work.visitor, columns["bytes"])
         now = clock.now()
         await Upload.create(
             id=upload_id,
             marker_id=work.visitor.marker_id,
             payer_id=work.visitor.member_id or 0,
             is_by_key=work.visitor.key is not None,
-            name=name,
-            bytes=size,
             created_at=now,
             due_at=now + UNPOSTED_KEPT,
-            **picture,
+            **columns,
         )
-    return upload_id
 
 
 async def _check_quota(visitor: Visitor, size: int) -> None:

@@ -43,8 +43,9 @@ async def follow(happened: Sequence[Event]) -> Wake:
     if not made:
         return ()
     publishes = any(isinstance(event, events.PostPublished) for event in happened)
+    imported = (event.last_position for event in happened if isinstance(event, events.Imported))
     [(previous, counter)] = await changes.TAKE_COUNTER.rows(
-        now=clock.now(),
+        now=max([clock.now(), *imported]),
         step=_POSITION_STEP if publishes else 1,
         changes_layout=any(change.kind in _LAYOUT_EVENTS for change in made),
     )
@@ -81,8 +82,10 @@ def _changes(event: Event) -> Iterable[Change]:
             yield _comes_or_goes(post)
         case events.OpeningPostReplaced(post) if post.topic_state == State.VISIBLE:
             yield _regrouped(post.forum_id, post.topic_id)
-        case events.PostsImported(_, grown_topics, edited_posts):
-            yield from (_regrouped(*place) for place in grown_topics)
+        case events.Imported(_, places, edited_posts, forum_ids, conversation_ids):
+            yield from (_regrouped(*place) for place in places)
+            yield from (Change(SiteEvent.ACCESS, forum_id) for forum_id in forum_ids)
+            yield from map(_in_conversation, conversation_ids)
             for forum_id, topic_id, post_id in edited_posts:
                 yield Change(SiteEvent.EDIT, forum_id, topic_id=topic_id, post_id=post_id)
         case events.TopicRenamed(topic) | events.TopicPinnedOrLocked(topic):

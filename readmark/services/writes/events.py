@@ -4,7 +4,7 @@ Posts and topics are given as they were before the write.
 """
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from readmark.models.sql.conversations import MessageRow
 from readmark.models.sql.posts import PostRow
@@ -73,13 +73,18 @@ class ReactionsChanged(Event):
 
 
 @dataclass
-class PostsImported(Event):
-    """History, of which nobody is told."""
+class Imported(Event):
+    """Streams hear of it, and nobody is told."""
 
-    post_ids: Sequence[int]
+    # Posts that are not in the search index as they now are.
+    post_ids: set[int] = field(default_factory=set)
     # Those that anyone can see yet: topics as (forum, topic), and posts as (forum, topic, post).
-    grown_topics: Collection[tuple[int, int]]
-    edited_posts: Collection[tuple[int, int, int]]
+    topics: set[tuple[int, int]] = field(default_factory=set)
+    edited_posts: set[tuple[int, int, int]] = field(default_factory=set)
+    forum_ids: set[int] = field(default_factory=set)
+    conversation_ids: set[int] = field(default_factory=set)
+    # The counter must reach it.
+    last_position: int = 0
 
 
 @dataclass

@@ -19,7 +19,7 @@ async def follow(happened: Sequence[Event]) -> None:
             case events.OpeningPostReplaced(post):
                 now = await lookup.stored_post(post.id)
                 await search_entries.reindex([post.opening_post_id, now.opening_post_id])
-            case events.PostsImported(post_ids) | events.MemberErased(post_ids):
+            case events.Imported(post_ids) | events.MemberErased(post_ids):
                 await search_entries.reindex(post_ids)
             case events.TopicRenamed(topic):
                 await search_entries.reindex([topic.opening_post_id])

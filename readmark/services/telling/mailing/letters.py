@@ -168,6 +168,8 @@ async def _digest(member: Visitor, chosen: Choices, wording: Wording) -> Content
     rows = await flags.compute(flag_sql.NEW_ON_SITE, [member])
     counted = member.access.counted
     ids = [id_ for _, forum, new, *_ in rows if forum in counted for id_ in orjson.loads(new)]
+    # What an import brought is new on the site, and no reason for a mail.
+    ids = await flag_sql.NEW_AND_WRITTEN_HERE.column(**flags.sql_parameters([member]), ids=ids)
     if not ids:
         return None
     topics = (await lookup.latest_among(ids, Window(THREADS_PER_MAIL)))[:THREADS_PER_MAIL]

@@ -1,0 +1,190 @@
+"""Storing a batch of posts, with their topics, reactions, files and search entries."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from readmark.importers.store import (
+    drafts,
+    forums,
+    links,
+    origins,
+    positions,
+    rendering,
+    revisions,
+    uploads,
+)
+from readmark.importers.store.drafts import Batch, Draft
+from readmark.importers.store.job import Job, insert, new_ids
+from readmark.importers.store.origins import Of, Origin
+from readmark.importers.store.reads import RecentPosts
+from readmark.importers.store.rendering import Text
+from readmark.models.sql import imported_people, search, search_finding, topics
+from readmark.models.sql import importing as sql
+from readmark.models.sql.importing import Home, ImportedPost
+from readmark.models.tables.content import State
+from readmark.models.tables.importing import LeadsTo
+from readmark.models.tables.people import AuthorKind
+from readmark.models.tables.uploads import Holder
+from readmark.services.content import search_entries
+from readmark.services.content.made_up import ERASED_TEXT
+from readmark.services.posts.reactions import EMOJI
+
+_POST_COLUMNS = """id topic_id author_id position state created_at edited_at import_key
+    import_digest editor_id body body_html"""
+_TOPIC_COLUMNS = """id forum_id title pinned is_locked state
+    title_author_id author_id last_author_id created_at last_post_at
+    opening_post_id first_position last_position post_count"""
+
+_New = list[tuple[Draft, Text]]
+
+
+class _People:
+    def __init__(self, rows: Iterable[Any]) -> None:
+        self.ids: dict[str, int] = {}
+        self.erased: set[str] = set()
+        for key, id_, kind in rows:
+            self.ids[key] = id_
+            if kind == AuthorKind.ERASED:
+                self.erased.add(key)
+
+
+async def add(job: Job, recent: RecentPosts) -> None:
+    async for batch in drafts.rendered(job, recent):
+        await uploads.bring(job, links.paths_in(text for _, text in batch if text))
+        await job.early(_store, batch)
+        await job.analyse_when_grown()
+
+
+async def _store(job: Job, batch: Batch) -> None:
+    known = await origins.posts(draft.post.key for draft, _ in batch)
+    keys = {draft.post.author for draft, _ in batch}
+    keys.update(each.person for draft, _ in batch for each in draft.post.reactions)
+    people = _People(await imported_people.AUTHOR_IDS.rows(keys=list(keys)))
+    new, edited = _New(), _New()
+    for draft, text in batch:
+        stored = known.get(draft.post.key)
+        if text and not drafts.needs_text(job, draft.post, draft.digest, stored):
+            job.outcome.passed_over[drafts.CAME_BEFORE] += 1
+        elif text and stored:
+            edited.append((draft, text))
+        elif text and (fit := _of_a_known_author(job, draft, text, people)):
+            new.append((draft, fit))
+    ids = await _add_posts(job, new, people) if new else {}
+    await _edit(job, edited, known)
+    await _react(job, batch, ids | {key: post.id for key, post in known.items()}, people, known)
+
+
+def _of_a_known_author(job: Job, draft: Draft, text: Text, people: _People) -> Text | None:
+    author = draft.post.author
+    if author not in people.erased:
+        job.outcome.passed_over["posts without an author"] += author not in people.ids
+        return text if author in people.ids else None
+    # As erasure would have left it. Others' replies need their topic.
+    if draft.opens_topic:
+        return rendering.text_of(ERASED_TEXT, "", job.language)
+    job.outcome.passed_over["posts of members who have erased their account here"] += 1
+    return None
+
+
+async def _add_posts(job: Job, new: _New, people: _People) -> dict[str, int]:
+    """Returns their ids by key."""
+    homes = await origins.homes(job, {draft.post.topic.key for draft, _ in new})
+    homes |= await _add_topics(job, [d for d, _ in new if d.post.topic.key not in homes], people)
+    ids = dict(zip((d.post.key for d, _ in new), await new_ids("post", len(new)), strict=True))
+    await links.note(job, ((d.post.addresses, LeadsTo.POST, ids[d.post.key]) for d, _ in new))
+    destinations = await links.destinations(job, links.paths_in(text for _, text in new))
+    # The statement cannot yet find the topics of this batch's own posts.
+    topic_of = {ids[d.post.key]: homes[d.post.topic.key].topic_id for d, _ in new}
+    for path, to in destinations.items():
+        if to.kind == LeadsTo.POST and to.id in topic_of:
+            destinations[path] = to._replace(topic_id=topic_of[to.id])
+
+    rows, entries, held = [], [], []
+    places = await positions.free_ones(job, [draft for draft, _ in new])
+    for ((post, _, _, digest, _), text), position in zip(new, places, strict=True):
+        id_, author_id, home = ids[post.key], people.ids[post.author], homes[post.topic.key]
+        body, html, files = links.resolved(text, destinations)
+        place = id_, home.topic_id, author_id, position, State.VISIBLE.value
+        editor_id = author_id if post.author in people.erased else None
+        rows.append(
+            (*place, post.created_at, post.edited_at, post.key, digest, editor_id, body, html)
+        )
+        entries.append((id_, search_entries.entry(id_, author_id, home.forum_id, text.terms)))
+        if files:
+            held.append((id_, files))
+    await insert("post", _POST_COLUMNS, rows)
+    await search.STORE.run(entries=entries)
+    await uploads.hold(Holder.POST, held)
+    await topics.RECOUNT.run(ids=[home.topic_id for home in homes.values()])
+    job.shown.topics |= await _in_sight((home.forum_id, home.topic_id) for home in homes.values())
+    job.outcome.added["posts"] += len(new)
+    return ids
+
+
+async def _add_topics(job: Job, homeless: list[Draft], people: _People) -> dict[str, Home]:
+    """Each with the first of its posts that is new. `RECOUNT` fills in the rest."""
+    first = {draft.post.topic.key: draft.post for draft in reversed(homeless)}
+    ids = await new_ids("topic", len(first))
+    forum_ids = await origins.forum_ids(post.topic.forum for post in first.values())
+    rows, homes, noted = [], {}, {}
+    for post in reversed(first.values()):
+        topic, id_, author_id = post.topic, next(ids), people.ids[post.author]
+        if topic.forum not in forum_ids:
+            forum_ids[topic.forum] = await forums.id_of(job, topic.forum)
+        title = f"{ERASED_TEXT} #{id_}" if post.author in people.erased else drafts.title_of(topic)
+        own = id_, forum_ids[topic.forum], title, int(topic.is_pinned), topic.is_locked
+        rows.append((*own, State.VISIBLE.value, *[author_id] * 3, *[post.created_at] * 2, *[0] * 4))
+        homes[topic.key] = Home(id_, forum_ids[topic.forum], None)
+        noted[topic.key] = Origin(id_, revisions.stated_of(topic))
+    await insert("topic", _TOPIC_COLUMNS, rows)
+    if not job.is_history:
+        await origins.note(Of.TOPIC, noted)
+    opened = ((p.topic.addresses, LeadsTo.TOPIC, homes[key].topic_id) for key, p in first.items())
+    await links.note(job, opened)
+    job.outcome.added["topics"] += len(rows)
+    return homes
+
+
+async def _edit(job: Job, edited: _New, known: Mapping[str, ImportedPost]) -> None:
+    destinations = await links.destinations(job, links.paths_in(text for _, text in edited))
+    for draft, text in edited:
+        id_ = known[draft.post.key].id
+        body, html, files = links.resolved(text, destinations)
+        await sql.REPLACE_TEXT.run(
+            id=id_, body=body, html=html, edited_at=draft.post.edited_at, digest=draft.digest
+        )
+        await uploads.release(Holder.POST, [id_])
+        await uploads.hold(Holder.POST, [(id_, files)])
+        job.shown.post_ids.add(id_)
+    await _show_changed(job, [known[draft.post.key] for draft, _ in edited])
+    job.outcome.updated["posts"] += len(edited)
+
+
+async def _react(
+    job: Job, batch: Batch, ids: dict[str, int], people: _People, known: dict[str, ImportedPost]
+) -> None:
+    rows = [
+        (ids[draft.post.key], emoji, people.ids[person])
+        for draft, _ in batch
+        for person, emoji, _ in draft.post.reactions
+        if draft.post.key in ids and emoji in EMOJI
+        if person in people.ids and person not in people.erased
+    ]
+    if rows:
+        reacted = await sql.REACT.column(rows=rows)
+        job.outcome.added["reactions"] += len(reacted)
+        changed = set(reacted)
+        await _show_changed(job, [post for post in known.values() if post.id in changed])
+
+
+async def _show_changed(job: Job, changed: list[ImportedPost]) -> None:
+    if changed:
+        homes = await origins.homes_by_id(post.topic_id for post in changed)
+        places = ((homes[p.topic_id].forum_id, p.topic_id, p.id) for p in changed)
+        job.shown.edited_posts |= await _in_sight(places)
+
+
+async def _in_sight(places: Iterable[Any]) -> set[Any]:
+    """Each begins with its forum."""
+    hidden = set(await search_finding.HIDDEN_FORUMS.column())
+    return {place for place in places if place[0] not in hidden}

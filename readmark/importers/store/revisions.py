@@ -1,0 +1,87 @@
+"""What the source's moderators did since its last backup: withdrawals, moves, pins and locks.
+
+Each is done once, so that a moderator here who undoes it has the last word.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from readmark.core import clock
+from readmark.importers import records
+from readmark.importers.store import forums, origins
+from readmark.importers.store.job import Job
+from readmark.importers.store.origins import Of, Origin
+from readmark.models.sql import importing as sql
+from readmark.models.sql import topics
+from readmark.models.sql.importing import ImportedPost
+from readmark.models.tables.content import Topic
+
+
+def stated_of(topic: records.Topic) -> list[Any]:
+    return [topic.forum, topic.is_pinned, topic.is_locked]
+
+
+async def look_for(
+    job: Job, posts: Sequence[records.Post], known: Mapping[str, ImportedPost]
+) -> None:
+    if job.is_history or not known:
+        return
+    gone = [post for post in posts if post.is_withdrawn and post.key in known]
+    done = await origins.find(Of.WITHDRAWAL, (post.key for post in gone))
+    if due := {post.key: post.key == post.topic.key for post in gone if post.key not in done}:
+        job.last(_withdraw, due)
+        job.outcome.updated["posts"] += len(due)
+    opened = {p.key: p.topic for p in posts if p.key == p.topic.key and not p.is_withdrawn}
+    stored = await origins.find(Of.TOPIC, opened)
+    changed = [opened[key] for key, it in stored.items() if it.stated != stated_of(opened[key])]
+    if changed:
+        job.last(_follow, changed)
+        job.outcome.updated["topics"] += len(changed)
+
+
+async def _withdraw(job: Job, opens_topic: dict[str, bool]) -> None:
+    """Takes posts' keys. They are deleted as by a moderator, who can restore them."""
+    own = await origins.find(Of.TOPIC, (key for key, opens in opens_topic.items() if opens))
+    whole = await Topic.filter(id__in=[it.target_id for it in own.values()], merged_into_id=None)
+    ids = [post.id for post in (await origins.posts(opens_topic)).values()]
+    ids += [topic.opening_post_id for topic in whole]
+    now = clock.now()
+    touched = list(set(await sql.WITHDRAW_POSTS.column(ids=ids, now=now)))
+    headless = await sql.WITHDRAW_TOPICS.column(ids=touched, post_ids=ids, now=now)
+    # A topic that was split off or merged here has others' posts, and stays.
+    spared = list(set(headless) - {topic.id for topic in whole})
+    await topics.REOPEN.run(ids=spared, now=now)
+    await topics.RECOUNT.run(ids=touched)
+    job.shown.post_ids.update(await sql.POSTS_IN_TOPICS.column(ids=spared))
+    homes = await origins.homes_by_id(touched)
+    job.shown.topics.update((home.forum_id, home.topic_id) for home in homes.values())
+    await origins.note(Of.WITHDRAWAL, dict.fromkeys(opens_topic, Origin(0)))
+
+
+async def _follow(job: Job, changed: list[records.Topic]) -> None:
+    stored = await origins.find(Of.TOPIC, (topic.key for topic in changed))
+    for topic in changed:
+        topic_id, (forum, was_pinned, was_locked) = stored[topic.key]
+        row = await Topic.get(id=topic_id)
+        if topic.is_pinned != was_pinned:
+            row.pinned = int(topic.is_pinned)
+        if topic.is_locked != was_locked:
+            row.is_locked = topic.is_locked
+        if row.merged_into_id is None:
+            job.shown.topics.add((row.forum_id, row.id))
+            if topic.forum != forum and topic.forum in job.forums:
+                await _move(job, row, forum, topic.forum)
+            await row.save(update_fields=["forum_id", "pinned", "is_locked"])
+        await origins.note(Of.TOPIC, {topic.key: Origin(topic_id, stated_of(topic))})
+
+
+async def _move(job: Job, row: Topic, from_key: str, to_key: str) -> None:
+    """One that was moved here too stays, unless more people could then read it than there."""
+    was_moved_here = (await origins.forum_ids([from_key])).get(from_key) != row.forum_id
+    if was_moved_here and await forums.is_as_closed(job, row.forum_id, to_key):
+        return
+    job.shown.forum_ids.add(row.forum_id)
+    row.forum_id = await forums.id_of(job, to_key)
+    job.shown.forum_ids.add(row.forum_id)
+    job.shown.topics.add((row.forum_id, row.id))
+    job.shown.post_ids.update(await sql.POSTS_IN_TOPICS.column(ids=[row.id]))
