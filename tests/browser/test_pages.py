@@ -8,7 +8,7 @@ import zipfile
 
 import pytest
 
-from readmark.server import pages
+from readmark.server.pages import built
 from tests.support.local import serve_locally
 from tests.support.people import BROWSER, Site
 from tests.support.processes import ROOT, Server
@@ -33,7 +33,7 @@ async def test_a_page_gives_a_cookie_and_a_strict_policy(built_client, site, pat
     assert '<script type="module"' in await response.text()
 
 
-@pytest.mark.parametrize("path", ["/robots.txt", "/assets/gone.js", "/assets/..%2Findex.html"])
+@pytest.mark.parametrize("path", ["/favicon.png", "/assets/gone.js", "/assets/..%2Findex.html"])
 async def test_what_is_no_page_and_no_built_file_is_not_found(site, path):
     assert (await site.http.get(site.url + path)).status == 404
 
@@ -41,7 +41,7 @@ async def test_what_is_no_page_and_no_built_file_is_not_found(site, path):
 async def test_without_a_build_the_api_runs_and_the_page_says_what_is_missing(
     site, monkeypatch, tmp_path
 ):
-    monkeypatch.setattr(pages, "STATIC", tmp_path)
+    monkeypatch.setattr(built, "STATIC", tmp_path)
     assert "Node.js" in await (await site.http.get(site.url)).text()
     assert await (await site.guest()).viewer("isTracked") == {"isTracked": True}
 
@@ -76,5 +76,8 @@ async def test_a_page_loads_while_the_database_is_down(built_client, postgres):
         async with Site(server.url) as site:
             cookie = {"Cookie": f"readmark={(await site.member('Ada')).token}"}
             own.kill()
-            response = await site.http.get(site.url, headers=AS_A_BROWSER | cookie)
-            assert (response.status, dict(response.cookies)) == (200, {})
+            # A crawler must not take a page without its content for the page.
+            for path, status in ("/", 503), ("/search", 200):
+                response = await site.http.get(site.url + path, headers=AS_A_BROWSER | cookie)
+                assert (response.status, dict(response.cookies)) == (status, {})
+                assert '<script type="module"' in await response.text()

@@ -11,6 +11,7 @@ document.addEventListener(
   "readystatechange",
   () => {
     const served = document.getElementById("served");
+    served.hidden = "returning" in document.documentElement.dataset;
     const target = served.querySelector("[data-target]");
     if (target && target !== served.querySelector(".thread > *")) target.scrollIntoView();
     served.dataset.top = target ? scrollY : 0;

@@ -19,7 +19,7 @@ from readmark.server.pages import built, rendering
 from readmark.services.base import identify
 from readmark.services.base.site_settings import SiteSettings
 from readmark.services.base.visitor import Visitor
-from readmark.services.reading import public
+from readmark.services.posts import public
 
 _PATIENCE_SECONDS = 10
 _RETRY_SECONDS = 30

@@ -9,7 +9,7 @@ from readmark.server.pages.answering import origin
 from readmark.server.pages.rendering import render, timestamp
 from readmark.services.base.visitor import Visitor
 from readmark.services.content import lookup
-from readmark.services.reading import public
+from readmark.services.posts import public
 
 # A crawler that runs scripts is kept from the API, so it is left with the page and its links.
 _CLOSED = "/graphql", "/search", "/log-in", "/register"

@@ -15,7 +15,7 @@ from readmark.server.pages.answering import Page
 from readmark.services.base.access import ForumRow
 from readmark.services.base.visitor import Visitor
 from readmark.services.content import lookup, permissions
-from readmark.services.reading import public
+from readmark.services.posts import public
 
 
 class Listed(NamedTuple):

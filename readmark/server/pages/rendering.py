@@ -2,7 +2,7 @@
 
 import re
 from datetime import date
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import Any
 
 import jinja2
@@ -10,8 +10,10 @@ import regex
 from babel import Locale, dates, numbers
 
 from readmark.core import clock, languages, paths
+from readmark.core.direction import isolated
 from readmark.models.tables.people import AuthorKind
 from readmark.services.base.site_settings import SiteSettings
+from readmark.services.content import made_up
 
 # One of these would make a whole feed unreadable.
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -58,8 +60,8 @@ def _environment(language: str) -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    translations = languages.words(language).translations
-    environment.install_gettext_translations(translations, newstyle=True)  # type: ignore[attr-defined]
+    words = languages.words(language)
+    environment.install_gettext_translations(words.translations, newstyle=True)  # type: ignore[attr-defined]
     environment.policies["ext.i18n.trimmed"] = True
     direction = "rtl" if languages.is_right_to_left(language) else "ltr"
     environment.globals.update(paths=paths, direction=direction, GUEST=AuthorKind.GUEST)
@@ -69,6 +71,10 @@ def _environment(language: str) -> jinja2.Environment:
         number=lambda value: numbers.format_decimal(value, locale=locale),
         timestamp=timestamp,
         hue=hue,
+        isolated=isolated,
+        as_name=partial(made_up.name, words),
+        as_title=partial(made_up.title, words),
+        as_body=partial(made_up.body_html, words),
         initials=_initials,
     )
     return environment

@@ -21,7 +21,7 @@ from readmark.server.pages.forums import trail_to
 from readmark.server.pages.rendering import timestamp
 from readmark.services.base.visitor import Visitor
 from readmark.services.content import lookup, permissions, post_text
-from readmark.services.reading import public
+from readmark.services.posts import public
 
 _DESCRIPTION_LENGTH = 200
 _PICTURE = re.compile(r'<img loading="lazy" src="(/uploads/[^"]+)"')
