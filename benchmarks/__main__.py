@@ -7,11 +7,31 @@ from pathlib import Path
 
 import uvloop
 
-from benchmarks import cache, designs, fair_share, fan_out, importing, markers, receipts, requests
+from benchmarks import (
+    cache,
+    designs,
+    fair_share,
+    fan_out,
+    importing,
+    markers,
+    pages,
+    receipts,
+    requests,
+)
 from benchmarks.report import Report
 from benchmarks.stage import SIZES, Forum, Stage, open_stage
 
-PARTS = "receipts", "designs", "requests", "fan-out", "fair-share", "posting", "import", "pruning"
+PARTS = (
+    "receipts",
+    "designs",
+    "requests",
+    "pages",
+    "fan-out",
+    "fair-share",
+    "posting",
+    "import",
+    "pruning",
+)
 
 
 async def measure(stage: Stage, forum: Forum, parts: list[str]) -> Report:
@@ -19,6 +39,7 @@ async def measure(stage: Stage, forum: Forum, parts: list[str]) -> Report:
     other = stage.server(forum.environment)
     steps = {
         "requests": lambda: requests.measure(stage, report, forum, other),
+        "pages": lambda: pages.measure(stage, report, forum),
         "fan-out": lambda: fan_out.measure(stage, report, forum, other),
         "fair-share": lambda: fair_share.measure(stage, report),
         "pruning": lambda: markers.measure_pruning(stage, report, forum),

@@ -13,8 +13,8 @@ import psutil
 
 from benchmarks import dataset
 
-# A member, and the body that they send.
-Call = tuple[int, dict]
+# A member, and the body that they send or the path of a page that they get.
+Call = tuple[int, dict | str]
 
 _BLOCK = 50
 _CLIENTS = 8
@@ -43,13 +43,21 @@ class Target:
     pid: int
     database_pid: int | None = None
 
-    async def send(self, member: int, body: dict, path: str = "/graphql") -> bytes:
+    async def send(self, member: int, body: dict | str, path: str = "/graphql") -> bytes:
+        if isinstance(body, str):
+            return await self._get(member, body)
         headers = {**dataset.headers(member), "Content-Type": "application/json"}
         async with self.http.post(self.url + path, data=orjson.dumps(body), headers=headers) as got:
             answer = await got.read()
         if got.status != 200 or b'"errors"' in answer:
             raise RuntimeError(answer[:500])
         return answer
+
+    async def _get(self, member: int, path: str) -> bytes:
+        token = dataset.headers(member)["Authorization"].removeprefix("Bearer ")
+        headers = {"Cookie": f"readmark={token}"}
+        async with self.http.get(self.url + path, headers=headers, raise_for_status=True) as got:
+            return await got.read()
 
     async def ask(self, member: int, query: str, **variables) -> dict:
         answer = await self.send(member, {"query": query, "variables": variables})

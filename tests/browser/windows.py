@@ -72,6 +72,7 @@ async def open_tab(device, path):
 
 async def visit(page, path):
     await page.goto(path)
+    await expect(page.locator("#served")).to_have_count(0)
     await page.locator("h1, .empty, .CodeMirror").first.wait_for()
     await expect(page.get_by_role("status", name="Loading")).to_have_count(0)
 

@@ -104,13 +104,14 @@ async def test_what_people_wrote_stays_text(site, admin):
 
 async def test_a_page_is_in_the_sites_language_and_each_text_in_its_direction(site, admin, forum):
     await admin.mutate("updateSite", language="ru")
-    opening = await admin.create_topic(forum, body="مرحبا بالعالم!")
+    opening = await admin.create_topic(forum, body="Hello!\n\n- `code` مرحبا!")
     await admin.reply(opening.topic)
     page = await get(site, topic_path(opening), **{"Accept-Language": "en"})
     assert page.one("html", "lang") == "ru"
     assert page.all(".trail a")[0] == "Форумы"
     assert page.one(".subtitle").endswith("1 ответ")
-    assert page.all(".prose[dir=auto]")[0] == "مرحبا بالعالم!"
+    assert page.all(".prose [dir=ltr]") == ["Hello!", "code"]
+    assert page.all(".prose ul[dir=rtl] li[dir=rtl]") == ["code مرحبا!"]
 
 
 async def test_a_topics_page_takes_three_statements_however_many_posts(site, admin, forum):

@@ -12,6 +12,7 @@ from babel import Locale, dates, numbers
 from readmark.core import clock, languages, paths
 from readmark.core.direction import isolated
 from readmark.models.tables.people import AuthorKind
+from readmark.server.pages.directions import with_directions
 from readmark.services.base.site_settings import SiteSettings
 from readmark.services.content import made_up
 
@@ -74,7 +75,7 @@ def _environment(language: str) -> jinja2.Environment:
         isolated=isolated,
         as_name=partial(made_up.name, words),
         as_title=partial(made_up.title, words),
-        as_body=partial(made_up.body_html, words),
+        as_body=lambda html: with_directions(made_up.body_html(words, html)),
         initials=_initials,
     )
     return environment
