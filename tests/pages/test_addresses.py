@@ -15,9 +15,9 @@ from tests.support.processes import ROOT
 SLUGS = {
     "What's new in C++ 2.0?": "7-whats-new-in-c-2-0",
     "Как обрезать розы, и когда?": "7-как-обрезать-розы-и-когда",
-    "如何修剪玫瑰？": "7-如何修剪玫瑰",  # noqa: RUF001
+    "如何修剪玫瑰？": "7-如何修剪玫瑰",
     "हिन्दी में": "7-हिन्दी-में",
-    "ΟΔΟΣ Ｃａｆé": "7-οδος-café",  # noqa: RUF001
+    "ΟΔΟΣ Ｃａｆé": "7-οδος-café",
     "../a/b?c#d%2F": "7-a-b-c-d-2f",
     "❤️ 🙂": "7",
     "seventy " * 20: "7" + "-seventy" * 7,
@@ -85,7 +85,8 @@ async def test_an_unknown_address_is_not_found_and_a_view_of_the_client_is(site,
     unknown = f"""/nonsense /topics/nonsense /topics/{forum} /topics/0 /topics/{"9" * 30} /topics/99
         /topics/%00%ff /%0A {topic}/more {topic}?page=2 {topic}?page=0 {topic}?page=x
         {topic}?page={"9" * 30} {listing}?after=x /forums/99 /forums/99/new-topic /people/x
-        /settings/nonsense /forums/99/feed.atom /sitemap-topics-2.xml /sitemap-topics-{"9" * 12}.xml"""
+        /settings/nonsense /forums/99/feed.atom /sitemap-topics-2.xml
+        /sitemap-topics-{"9" * 12}.xml"""
     for path in unknown.split():
         assert (await get(site, path, Accept="text/html")).status == 404, path
     for path in "/search?q=x", "/admin/site", f"/people/{admin.id}", f"{listing}/new-topic":

@@ -2,7 +2,7 @@
 
 import asyncio
 from base64 import b64encode
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import Any
@@ -45,7 +45,7 @@ class Moved(Exception):
         self.address = f"{path}?{query}{fragment}" if query else path + fragment
 
 
-_Fill = Callable[[web.Response], Awaitable[None]]
+_Fill = Callable[[web.Response], Coroutine[Any, Any, None]]
 
 
 def page(make: Callable[[web.Request, Visitor], Awaitable[Page]]) -> Handler:
