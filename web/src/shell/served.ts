@@ -1,10 +1,14 @@
 /** The page as the server sent it, which stays on show until the client has all of its own. */
 export const servedPage = () => document.getElementById("served");
 
-/** The script in the server's `layout.html` looks for this. */
+/** `public/served.js` looks for this. */
 const RETURNING = "readmark:returning";
 
 export function takeOver(root: HTMLElement) {
+  // The server has led here from a merged topic, whose view brings along a draft.
+  const merged = /^#merged=(\d+)$/.exec(location.hash)?.[1];
+  if (merged) history.replaceState(null, "", `/topics/${merged}${location.search}`);
+
   const observer = new MutationObserver(() => {
     const view = root.querySelector("#content");
     if (!view?.firstChild || view.querySelector(".skeleton")) return;
