@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import react from "@vitejs/plugin-react";
 import { defineConfig, type Plugin, type UserConfig } from "vite";
+import { translating } from "./translating/plugin.ts";
 
 /** The server sends `name.gz` in place of `name` to a browser that takes it. */
 const precompress: Plugin = {
@@ -16,7 +17,7 @@ const precompress: Plugin = {
 };
 
 const pages: UserConfig = {
-  plugins: [react(), precompress],
+  plugins: [translating, react(), precompress],
   // The package's source, so that nothing has to be installed or built in client/ first.
   resolve: {
     alias: {
@@ -50,7 +51,8 @@ const pages: UserConfig = {
 
 /** One classic script with a fixed name, which shares no file with the pages. */
 const embed: UserConfig = {
-  plugins: [precompress],
+  plugins: [translating, precompress],
+  define: { "process.env.NODE_ENV": '"production"' },
   resolve: pages.resolve,
   build: {
     outDir: "../readmark/static",
