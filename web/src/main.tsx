@@ -1,4 +1,5 @@
 import { createRoot } from "react-dom/client";
+import { leaveKeysToInputMethod } from "./language/inputMethod";
 import { App } from "./shell/App";
 import { takeOver } from "./shell/served";
 import "./shell/theme";
@@ -6,4 +7,5 @@ import "./styles/index.css";
 
 const root = document.getElementById("root")!;
 takeOver(root);
+leaveKeysToInputMethod(window);
 createRoot(root).render(<App />);

@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { Download } from "lucide-react";
 import { useQuery } from "urql";
 import { navigate } from "wouter/use-browser-location";
@@ -104,15 +105,15 @@ export function ProfileSetting() {
     // An untouched text must not replace what was saved on another device meanwhile.
     if (text("about") !== query[0].data?.viewer.author?.about)
       await mutate(UpdateProfile, { about: text("about") });
-    toast("Your profile is saved.");
+    toast(t`Your profile is saved.`);
   }
   return (
     <Loaded query={query}>
       {({ viewer }) => (
-        <Section title="Profile" about="Anyone can read it.">
+        <Section title={t`Profile`} about={t`Anyone can read it.`}>
           <AvatarSetting />
-          <Form submit="Save profile" onSubmit={save}>
-            <TextField label="About you" name="about" defaultValue={viewer.author?.about} />
+          <Form submit={t`Save profile`} onSubmit={save}>
+            <TextField label={t`About you`} name="about" defaultValue={viewer.author?.about} />
           </Form>
         </Section>
       )}
@@ -136,36 +137,36 @@ function EmailSetting() {
     const input = { email: text("email"), password: text("password") };
     const { viewer } = (await mutate(ChangeEmail, { input })).changeEmail;
     if (form.password) form.password.value = "";
-    toast(viewer.pendingEmail ? "Check the mail at your new address." : "Your address is saved.");
+    toast(viewer.pendingEmail ? t`Check the mail at your new address.` : t`Your address is saved.`);
   }
   async function resend() {
     await mutate(Resend, {});
-    toast("Another link is on its way.");
+    toast(t`Another link is on its way.`);
   }
   return (
     <Loaded query={query}>
       {({ viewer: { email, pendingEmail, isEmailConfirmed, canReceiveMail } }) => (
         <Section
-          title="E-mail"
-          about="Nobody else sees it. It serves for password resets and the mail that you choose."
+          title={t`E-mail`}
+          about={t`Nobody else sees it. It serves for password resets and the mail that you choose.`}
         >
           {(pendingEmail || (email && !isEmailConfirmed)) && canReceiveMail && (
             <p className="notice">
               {pendingEmail
-                ? `Open the link that was mailed to ${pendingEmail}. Until then your address is ${email}; save that again to keep it.`
-                : "Open the link that was mailed to you to confirm this address."}{" "}
+                ? t`Open the link that was mailed to ${pendingEmail}. Until then your address is ${email ?? ""}; save that again to keep it.`
+                : t`Open the link that was mailed to you to confirm this address.`}{" "}
               <Action className="text-button" run={resend}>
-                Send another
+                {t`Send another`}
               </Action>
             </p>
           )}
-          <Form submit="Save address" onSubmit={save}>
+          <Form submit={t`Save address`} onSubmit={save}>
             <Field
-              label="E-mail address"
+              label={t`E-mail address`}
               name="email"
               type="email"
               defaultValue={pendingEmail ?? email ?? ""}
-              hint="Leave it empty to remove it."
+              hint={t`Leave it empty to remove it.`}
             />
             <Proof />
           </Form>
@@ -182,14 +183,14 @@ function PasswordSetting() {
       input: { currentPassword: text("currentPassword"), newPassword: text("newPassword") },
     });
     form.reset();
-    toast("Your password is changed.");
+    toast(t`Your password is changed.`);
   }
   if (useWaysIn()?.viewer.hasPassword === false) return null;
   return (
-    <Section title="Password" about="Changing it logs your other devices out.">
-      <Form submit="Change password" onSubmit={save}>
-        <PresentPassword label="Current password" name="currentPassword" />
-        <NewPassword label="New password" name="newPassword" />
+    <Section title={t`Password`} about={t`Changing it logs your other devices out.`}>
+      <Form submit={t`Change password`} onSubmit={save}>
+        <PresentPassword label={t`Current password`} name="currentPassword" />
+        <NewPassword label={t`New password`} name="newPassword" />
       </Form>
     </Section>
   );
@@ -207,25 +208,25 @@ function DataSetting() {
     await changeCredential(() => mutate(Erase, { password: text("password") }));
     forgetDrafts();
     navigate("/");
-    toast("Your account is erased.");
+    toast(t`Your account is erased.`);
   }
   const eraseDialog = (
-    <FormDialog title="Erase your account" submit="Erase for good" danger onSubmit={erase}>
-      <p>Your name, your address and all that you wrote are removed. This cannot be undone.</p>
+    <FormDialog title={t`Erase your account`} submit={t`Erase for good`} danger onSubmit={erase}>
+      <p>{t`Your name, your address and all that you wrote are removed. This cannot be undone.`}</p>
       <p>
-        Where others have quoted you or written your name, that is part of their posts, and stays.
+        {t`Where others have quoted you or written your name, that is part of their posts, and stays.`}
       </p>
       <Proof />
     </FormDialog>
   );
   return (
-    <Section title="Your data" about="All that you wrote, and what is stored about you.">
+    <Section title={t`Your data`} about={t`All that you wrote, and what is stored about you.`}>
       <div className="actions">
         <Action run={download}>
-          <Download /> Download
+          <Download /> {t`Download`}
         </Action>
         <button className="button danger" onClick={() => openDialog(eraseDialog)}>
-          Erase account
+          {t`Erase account`}
         </button>
       </div>
     </Section>

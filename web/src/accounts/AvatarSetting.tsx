@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { graphql } from "../api/graphql";
 import { useViewer } from "../api/hooks";
 import { useSession } from "../api/session";
@@ -23,7 +24,11 @@ export function AvatarSetting() {
   const { mutate } = useSession();
   return (
     <PictureField
-      noun="avatar"
+      labels={{
+        file: t`File of the avatar`,
+        choose: t`Choose the avatar`,
+        remove: t`Remove the avatar`,
+      }}
       isSet={Boolean(author.avatarUrl)}
       save={(url) => mutate(SetAvatar, { url })}
     >

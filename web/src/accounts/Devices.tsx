@@ -1,3 +1,5 @@
+import { t } from "@lingui/core/macro";
+import { Trans } from "@lingui/react/macro";
 import { MonitorSmartphone } from "lucide-react";
 import { useQuery } from "urql";
 import { PageFields } from "../api/fragments";
@@ -58,7 +60,7 @@ const SYSTEMS = ["iPhone", "iPad", "Android", "Windows", "Mac", "Linux"];
 function deviceName(userAgent: string) {
   const browser = Object.entries(BROWSERS).find(([sign]) => userAgent.includes(sign))?.[1];
   const system = SYSTEMS.find((name) => userAgent.includes(name));
-  return browser && system ? `${browser} on ${system}` : userAgent || "An app without a name";
+  return browser && system ? t`${browser} on ${system}` : userAgent || t`An app without a name`;
 }
 
 export function Devices() {
@@ -78,13 +80,15 @@ export function Devices() {
                 <div className="row-main">
                   <p title={userAgent}>{deviceName(userAgent)}</p>
                   <p className="meta">
-                    Logged in <Time value={createdAt} /> · last used <Time value={lastUsedAt} />
+                    <Trans>
+                      Logged in <Time value={createdAt} /> · last used <Time value={lastUsedAt} />
+                    </Trans>
                   </p>
                 </div>
                 {isCurrent ? (
-                  <span className="badge">This device</span>
+                  <span className="badge">{t`This device`}</span>
                 ) : (
-                  <Action run={() => mutate(End, { id }).then(refetchAll)}>Log out</Action>
+                  <Action run={() => mutate(End, { id }).then(refetchAll)}>{t`Log out`}</Action>
                 )}
               </li>
             )}
@@ -93,7 +97,7 @@ export function Devices() {
           {sessions.nodes.length > 1 && (
             <div className="actions">
               <Action run={() => mutate(EndOthers, {}).then(refetchAll)}>
-                Log out everywhere else
+                {t`Log out everywhere else`}
               </Action>
             </div>
           )}

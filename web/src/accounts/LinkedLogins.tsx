@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { graphql } from "../api/graphql";
 import { useSession } from "../api/session";
 import { Action } from "../ui/Action";
@@ -29,34 +30,31 @@ export function LinkedLogins() {
 
   const link = ({ text }: Values) =>
     leaveFor(provider!, { intent: "LINK", next: location.pathname }, text("password"));
+  const providerName = provider?.label ?? "";
+  const linkLabel = t`Link ${providerName}`;
   const linkDialog = (
-    <FormDialog title={`Link ${provider?.label}`} submit="Continue" onSubmit={link}>
-      <p>Give your password for this forum. Then you sign in there.</p>
+    <FormDialog title={linkLabel} submit={t`Continue`} onSubmit={link}>
+      <p>{t`Give your password for this forum. Then you sign in there.`}</p>
       <PresentPassword />
     </FormDialog>
   );
   return (
-    <Section title="Linked logins" about="Other sites through which you log in here.">
+    <Section title={t`Linked logins`} about={t`Other sites through which you log in here.`}>
       {identities.map(({ source, label, name, managesAccount }) => (
         <div className="actions" key={source}>
           <p>
-            You log in with {label}
-            {name && (
-              <>
-                , as <bdi>{name}</bdi>
-              </>
-            )}
-            .{managesAccount && " When your name or address changes there, it changes here."}
+            {name ? t`You log in with ${label}, as ${name}.` : t`You log in with ${label}.`}{" "}
+            {managesAccount && t`When your name or address changes there, it changes here.`}
           </p>
           {hasPassword && (
-            <Action run={() => mutate(Unlink, { source }).then(refetchAll)}>Unlink</Action>
+            <Action run={() => mutate(Unlink, { source }).then(refetchAll)}>{t`Unlink`}</Action>
           )}
         </div>
       ))}
       {canLink && (
         <div className="actions">
           <button className="button" onClick={() => openDialog(linkDialog)}>
-            Link {provider.label}
+            {linkLabel}
           </button>
         </div>
       )}

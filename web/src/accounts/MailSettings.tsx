@@ -1,3 +1,5 @@
+import { t } from "@lingui/core/macro";
+import { Trans } from "@lingui/react/macro";
 import type { VariablesOf } from "gql.tada";
 import { MailX } from "lucide-react";
 import { useState } from "react";
@@ -11,6 +13,7 @@ import { Page } from "../ui/Page";
 import { Section } from "../ui/Section";
 import { Empty, Loaded } from "../ui/states";
 import { attempt, toast } from "../ui/toasts";
+import { Verbatim } from "../ui/Verbatim";
 import { EndedLink } from "./mailedLinks";
 
 const Choices = graphql(`
@@ -54,48 +57,54 @@ export function MailSettings() {
   const save = (input: Input) =>
     attempt(async () => {
       await mutate(Update, { input });
-      toast("Your choice is saved.");
+      toast(t`Your choice is saved.`);
     });
   return (
     <Loaded query={query}>
       {({ viewer }) => (
-        <Section title="Mail" about="You are never mailed about what you have already read.">
+        <Section title={t`Mail`} about={t`You are never mailed about what you have already read.`}>
           <div className="form">
             {!viewer.canReceiveMail ? (
-              <p className="notice">This forum sends no mail.</p>
+              <p className="notice">{t`This forum sends no mail.`}</p>
             ) : viewer.isEmailConfirmed ? (
-              <p>It goes to {viewer.email}.</p>
+              <p>
+                <Trans>
+                  It goes to <Verbatim text={viewer.email} />.
+                </Trans>
+              </p>
             ) : (
               <p className="notice">
-                No mail is sent until you have{" "}
-                <Link href="/settings/account">confirmed an address</Link>.
+                <Trans>
+                  No mail is sent until you have{" "}
+                  <Link href="/settings/account">confirmed an address</Link>.
+                </Trans>
               </p>
             )}
             <Checkbox
-              label="Mail me what stays unread"
-              hint="Mentions, private messages, and news of the topics and forums that you watch."
+              label={t`Mail me what stays unread`}
+              hint={t`Mentions, private messages, and news of the topics and forums that you watch.`}
               name="mailsNotifications"
               checked={viewer.mailsNotifications}
               onChange={({ target }) => save({ mailsNotifications: target.checked })}
             />
             <Checkbox
-              label="Include the text of private messages"
-              hint="Anyone who can read your mail can then read them."
+              label={t`Include the text of private messages`}
+              hint={t`Anyone who can read your mail can then read them.`}
               name="mailsMessageText"
               disabled={!viewer.mailsNotifications}
               checked={viewer.mailsMessageText}
               onChange={({ target }) => save({ mailsMessageText: target.checked })}
             />
             <SelectField
-              label="Digest of your new topics"
-              hint="None is sent while nothing is new for you."
+              label={t`Digest of your new topics`}
+              hint={t`None is sent while nothing is new for you.`}
               name="mailDigest"
               value={viewer.mailDigest}
               onChange={({ target }) => save({ mailDigest: target.value as Input["mailDigest"] })}
             >
-              <option value="NEVER">Never</option>
-              <option value="DAILY">Daily</option>
-              <option value="WEEKLY">Weekly</option>
+              <option value="NEVER">{t`Never`}</option>
+              <option value="DAILY">{t`Daily`}</option>
+              <option value="WEEKLY">{t`Weekly`}</option>
             </SelectField>
           </div>
         </Section>
@@ -119,21 +128,21 @@ export function UnsubscribePage() {
     }
   }
   return (
-    <Page title="Unsubscribe" narrow>
+    <Page title={t`Unsubscribe`} narrow>
       {outcome === "refused" ? (
-        <EndedLink href="/settings/mail">Turn mail off in Settings</EndedLink>
+        <EndedLink href="/settings/mail">{t`Turn mail off in Settings`}</EndedLink>
       ) : outcome ? (
-        <Empty icon={MailX} title="You are unsubscribed">
+        <Empty icon={MailX} title={t`You are unsubscribed`}>
           <p role="status">
             {outcome === "digest"
-              ? "You get no more digests."
-              : "You get no more mails about notifications and messages."}
+              ? t`You get no more digests.`
+              : t`You get no more mails about notifications and messages.`}
           </p>
-          <Link href="/settings/mail">Mail settings</Link>
+          <Link href="/settings/mail">{t`Mail settings`}</Link>
         </Empty>
       ) : (
-        <Form className="card padded" submit="Unsubscribe" onSubmit={leave}>
-          <p>Stop mails like the one that brought you here. You need not log in.</p>
+        <Form className="card padded" submit={t`Unsubscribe`} onSubmit={leave}>
+          <p>{t`Stop mails like the one that brought you here. You need not log in.`}</p>
         </Form>
       )}
     </Page>

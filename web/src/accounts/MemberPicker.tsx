@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { X } from "lucide-react";
 import { useState, type KeyboardEvent } from "react";
 import { graphql } from "../api/graphql";
@@ -32,7 +33,7 @@ export function MemberInput({ label, hint, picked: { names, typed }, onChange }:
   /** Enter adds a name, whether or not suggestions have come. It never submits the form. */
   function onKeyDown(event: KeyboardEvent) {
     suggestions.input.onKeyDown(event);
-    if (event.key !== "Enter" || event.defaultPrevented || event.nativeEvent.isComposing) return;
+    if (event.key !== "Enter" || event.defaultPrevented) return;
     event.preventDefault();
     if (typed.trim()) add(typed.trim());
   }
@@ -44,7 +45,7 @@ export function MemberInput({ label, hint, picked: { names, typed }, onChange }:
         label={label}
         hint={hint}
         name="member"
-        placeholder="Type a member's name"
+        placeholder={t`Type a member's name`}
         autoComplete="off"
         maxLength={40}
         value={typed}
@@ -62,7 +63,7 @@ export function MemberInput({ label, hint, picked: { names, typed }, onChange }:
             key={name}
             type="button"
             className="chip"
-            aria-label={`Remove ${name}`}
+            aria-label={t`Remove ${name}`}
             onClick={() => onChange({ names: names.filter((other) => other !== name), typed })}
           >
             <bdi>{name}</bdi> <X />
@@ -77,7 +78,7 @@ export function useMemberIds() {
   const { fetch } = useSession();
   const idOf = async (name: string) => {
     const { member } = await fetch(Member, { name });
-    if (!member) throw new Error(`No member is called “${name}”.`);
+    if (!member) throw new Error(t`No member is called “${name}”.`);
     return member.id;
   };
   return async (names: string[]) => {

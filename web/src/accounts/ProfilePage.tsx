@@ -1,3 +1,5 @@
+import { msg, t } from "@lingui/core/macro";
+import { Trans } from "@lingui/react/macro";
 import { Mail, MessageSquare, Search } from "lucide-react";
 import { useQuery } from "urql";
 import { Link, useParams } from "wouter";
@@ -8,6 +10,7 @@ import { AddressOf, PersonTools, Standing, StandingBadges } from "../moderation/
 import { IgnoreItem } from "../reading/ignoring";
 import { PostExcerpt } from "../topics/PostExcerpt";
 import { Menu } from "../ui/Menu";
+import { nameOf } from "../ui/names";
 import { Page } from "../ui/Page";
 import { Pager, useAfter } from "../ui/Pager";
 import { Avatar } from "../ui/Person";
@@ -43,10 +46,10 @@ const Profile = graphql(
 );
 
 const KINDS = {
-  MEMBER: "Member",
-  GUEST: "Guest",
-  IMPORTED: "Imported from another forum",
-  ERASED: "Former member",
+  MEMBER: msg`Member`,
+  GUEST: msg`Guest`,
+  IMPORTED: msg`Imported from another forum`,
+  ERASED: msg`Former member`,
 };
 
 export function ProfilePage() {
@@ -59,19 +62,22 @@ export function ProfilePage() {
       {({ node: author }) =>
         author?.__typename === "Author" ? (
           <Page
-            title={author.name}
+            title={nameOf(author)}
             picture={<Avatar author={author} size="large" />}
             subtitle={
               <>
-                {KINDS[author.kind]}
+                {t(KINDS[author.kind])}
                 {author.joinedAt && (
                   <>
                     {" "}
-                    · joined <Time value={author.joinedAt} />
+                    ·{" "}
+                    <Trans>
+                      joined <Time value={author.joinedAt} />
+                    </Trans>
                     <AddressOf author={author} />
                   </>
                 )}
-                {author.isIgnored && <span className="badge">Ignored</span>}
+                {author.isIgnored && <span className="badge">{t`Ignored`}</span>}
                 <StandingBadges author={author} />
               </>
             }
@@ -82,14 +88,14 @@ export function ProfilePage() {
                     className="button primary"
                     href={`/messages/new?to=${encodeURIComponent(author.name)}`}
                   >
-                    <Mail /> Message
+                    <Mail /> {t`Message`}
                   </Link>
                 )}
-                <Menu label="Actions for this person" className="button icon">
+                <Menu label={t`Actions for this person`} className="button icon">
                   <Link href={`/search?author=${id}`}>
-                    <Search /> Search these posts
+                    <Search /> {t`Search these posts`}
                   </Link>
-                  {isOther && <IgnoreItem target={author} name={author.name} label={author.name} />}
+                  {isOther && <IgnoreItem kind="person" target={author} name={nameOf(author)} />}
                   {isOther && <PersonTools author={author} />}
                 </Menu>
               </>
@@ -111,7 +117,7 @@ export function ProfilePage() {
                 ))}
               </ul>
             ) : (
-              <Empty icon={MessageSquare} title="No posts to show" />
+              <Empty icon={MessageSquare} title={t`No posts to show`} />
             )}
             <Pager pageInfo={author.posts.pageInfo} />
           </Page>

@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { Route, Switch } from "wouter";
 import { useViewer } from "../api/hooks";
 import { useStore } from "../api/store";
@@ -12,42 +13,47 @@ import { Missing } from "../ui/states";
 import { AccountSettings, ProfileSetting } from "./AccountSettings";
 import { OwnApiKeys } from "./apiKeys";
 import { Devices } from "./Devices";
+import { LanguageSetting } from "./LanguageSetting";
 import { MailSettings } from "./MailSettings";
 
-const FOR_ALL = [
-  { href: "/settings", title: "General" },
-  { href: "/settings/ignored", title: "Ignored" },
+const forAll = () => [
+  { href: "/settings", title: t`General` },
+  {
+    href: "/settings/ignored",
+    title: t({ message: "Ignored", context: "the list of all that is ignored" }),
+  },
 ];
-const FOR_MEMBERS = [
-  { href: "/settings/account", title: "Account" },
-  { href: "/settings/mail", title: "Mail" },
-  { href: "/settings/devices", title: "Devices" },
+const forMembers = () => [
+  { href: "/settings/account", title: t`Account` },
+  { href: "/settings/mail", title: t`Mail` },
+  { href: "/settings/devices", title: t`Devices` },
 ];
 
 export function SettingsPages() {
   const { isMember } = useViewer();
   const chosenTheme = useStore(theme);
   return (
-    <Page title="Settings">
-      <Tabs label="Settings" tabs={isMember ? [...FOR_ALL, ...FOR_MEMBERS] : FOR_ALL} />
+    <Page title={t`Settings`}>
+      <Tabs label={t`Settings`} tabs={isMember ? [...forAll(), ...forMembers()] : forAll()} />
       <Switch>
         <Route path="/settings">
           {isMember && <ProfileSetting />}
           {isMember && (
-            <Section title="Read receipts" about="For private conversations.">
+            <Section title={t`Read receipts`} about={t`For private conversations.`}>
               <ReceiptsSetting />
             </Section>
           )}
-          <Section title="Appearance" about="For this browser.">
+          {isMember && <LanguageSetting />}
+          <Section title={t`Appearance`} about={t`For this browser.`}>
             <SelectField
-              label="Theme"
+              label={t`Theme`}
               name="theme"
               value={chosenTheme}
               onChange={(event) => theme.set(event.target.value)}
             >
               {Object.entries(THEMES).map(([value, label]) => (
                 <option key={value} value={value}>
-                  {label}
+                  {t(label)}
                 </option>
               ))}
             </SelectField>

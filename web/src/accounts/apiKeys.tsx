@@ -1,3 +1,5 @@
+import { t } from "@lingui/core/macro";
+import { Trans } from "@lingui/react/macro";
 import { KeyRound } from "lucide-react";
 import { useQuery } from "urql";
 import { AuthorFields } from "../api/fragments";
@@ -52,12 +54,12 @@ export function KeyRow({ apiKey }: { apiKey: ResultOf<typeof KeyFields> }) {
   const { id, name, readOnly, author, createdBy, createdAt, lastUsedAt } = apiKey;
   const dialog = (
     <FormDialog
-      title={`Revoke ${name}`}
-      submit="Revoke"
+      title={t`Revoke ${name}`}
+      submit={t`Revoke`}
       danger
       onSubmit={() => mutate(Revoke, { id }).then(refetchQueries)}
     >
-      <p>The program that uses it stops working at once. This cannot be undone.</p>
+      <p>{t`The program that uses it stops working at once. This cannot be undone.`}</p>
     </FormDialog>
   );
   return (
@@ -67,16 +69,25 @@ export function KeyRow({ apiKey }: { apiKey: ResultOf<typeof KeyFields> }) {
       </span>
       <div className="row-main">
         <p>
-          <bdi>{name}</bdi> {readOnly && <span className="badge">Read-only</span>}
+          <bdi>{name}</bdi> {readOnly && <span className="badge">{t`Read-only`}</span>}
         </p>
         <p className="meta">
-          Acts as <PersonLink author={author} /> · made by <PersonLink author={createdBy} />{" "}
-          <Time value={createdAt} /> · {lastUsedAt ? "last used " : "never used"}
-          {lastUsedAt && <Time value={lastUsedAt} />}
+          <Trans>
+            Acts as <PersonLink author={author} /> · made by <PersonLink author={createdBy} />{" "}
+            <Time value={createdAt} />
+          </Trans>{" "}
+          ·{" "}
+          {lastUsedAt ? (
+            <Trans>
+              last used <Time value={lastUsedAt} />
+            </Trans>
+          ) : (
+            t`never used`
+          )}
         </p>
       </div>
       <button className="button" onClick={() => openDialog(dialog)}>
-        Revoke
+        {t`Revoke`}
       </button>
     </li>
   );
@@ -88,10 +99,9 @@ export function OwnApiKeys() {
   return (
     <>
       <header className="category">
-        <h2 className="row-title">API keys</h2>
+        <h2 className="row-title">{t`API keys`}</h2>
         <p className="meta">
-          With these, programs act as you. They cannot reach your conversations, address or
-          password.
+          {t`With these, programs act as you. They cannot reach your conversations, address or password.`}
         </p>
       </header>
       <Rows items={keys}>{(key) => <KeyRow key={key.id} apiKey={key} />}</Rows>

@@ -1,3 +1,5 @@
+import { t } from "@lingui/core/macro";
+import { Trans } from "@lingui/react/macro";
 import { useQuery } from "urql";
 import { Link, Redirect, useSearchParams } from "wouter";
 import { useLocationProperty } from "wouter/use-browser-location";
@@ -47,27 +49,33 @@ export function LogInPage() {
   const { isMember, site } = useViewer();
   if (isMember) return <Onward />;
   return (
-    <Page title="Log in" subtitle="What you have just read as a guest stays read." narrow>
+    <Page
+      title={t({ message: "Log in", context: "a page's title" })}
+      subtitle={t`What you have just read as a guest stays read.`}
+      narrow
+    >
       <OtherWaysIn />
       <Form
         className="card padded"
-        submit="Log in"
+        submit={t`Log in`}
         onSubmit={logIn}
-        aside={<Link href="/forgot-password">Forgot your password?</Link>}
+        aside={<Link href="/forgot-password">{t`Forgot your password?`}</Link>}
       >
         <Field
-          label="Name"
+          label={t`Name`}
           name="name"
           required
           autoFocus
           autoComplete="username"
-          hint="Or your confirmed e-mail address."
+          hint={t`Or your confirmed e-mail address.`}
         />
         <PresentPassword />
       </Form>
       {takesAnyone(site) && (
         <p className="meta">
-          No account yet? <Link href={paths.logIn("register")}>Register</Link>
+          <Trans>
+            No account yet? <Link href={paths.logIn("register")}>Register</Link>
+          </Trans>
         </p>
       )}
     </Page>
@@ -76,13 +84,15 @@ export function LogInPage() {
 
 function NoRegistration({ isClosed }: { isClosed: boolean }) {
   return (
-    <Page title="Register" narrow>
+    <Page title={t`Register`} narrow>
       <OtherWaysIn />
       <p className="notice">
         {isClosed
-          ? "Registration is closed."
-          : "Registering here takes an invitation link. Ask an admin for one."}{" "}
-        If you have an account, <Link href={paths.logIn()}>log in</Link>.
+          ? t`Registration is closed.`
+          : t`Registering here takes an invitation link. Ask an admin for one.`}{" "}
+        <Trans>
+          If you have an account, <Link href={paths.logIn()}>log in</Link>.
+        </Trans>
       </p>
     </Page>
   );
@@ -105,32 +115,32 @@ export function RegisterPage() {
     };
     await changeCredential(() => mutate(Register, { input }));
     if (input.email && canMail)
-      toast(`Confirm your address with the link mailed to ${input.email}.`);
+      toast(t`Confirm your address with the link mailed to ${input.email}.`);
   }
   if (isMember) return <Onward />;
   if (site.registration === "CLOSED" || (site.registration === "INVITATION" && !invitation))
     return <NoRegistration isClosed={site.registration === "CLOSED"} />;
   return (
     <Page
-      title="Register"
-      subtitle="Keep your place on all your devices. What you have read and written as a guest comes with you."
+      title={t`Register`}
+      subtitle={t`Keep your place on all your devices. What you have read and written as a guest comes with you.`}
       narrow
     >
       <OtherWaysIn />
       <Form
         className="card padded"
-        submit="Register"
+        submit={t({ message: "Register", context: "the button that sends the form" })}
         onSubmit={register}
         aside={
           site.hasRules && (
             <a href="/rules" target="_blank">
-              Read the rules
+              {t`Read the rules`}
             </a>
           )
         }
       >
         <Field
-          label="Name"
+          label={t`Name`}
           name="name"
           required
           autoFocus
@@ -138,24 +148,26 @@ export function RegisterPage() {
           autoComplete="username"
           defaultValue={author?.name}
         />
-        <NewPassword label="Password" name="password" />
+        <NewPassword label={t`Password`} name="password" />
         <Field
-          label="E-mail address"
+          label={t`E-mail address`}
           name="email"
           type="email"
           required={needsAddress}
           autoComplete="email"
           hint={
             needsAddress
-              ? "You can write once you have confirmed it with the link that is mailed to you."
+              ? t`You can write once you have confirmed it with the link that is mailed to you.`
               : canMail
-                ? "Optional. It gets your unread notifications and can reset a forgotten password, once you have confirmed it with the link that is mailed to you."
-                : "Optional. This forum sends no mail, so ask an admin if you forget your password."
+                ? t`Optional. It gets your unread notifications and can reset a forgotten password, once you have confirmed it with the link that is mailed to you.`
+                : t`Optional. This forum sends no mail, so ask an admin if you forget your password.`
           }
         />
       </Form>
       <p className="meta">
-        Already a member? <Link href={paths.logIn()}>Log in</Link>
+        <Trans>
+          Already a member? <Link href={paths.logIn()}>Log in</Link>
+        </Trans>
       </p>
     </Page>
   );

@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { KeyRound, MailCheck, Unlink } from "lucide-react";
 import { useState } from "react";
 import { useQuery } from "urql";
@@ -66,26 +67,25 @@ export function ForgotPasswordPage() {
     setSent(true);
   }
   return (
-    <Page title="Forgot your password?" narrow>
+    <Page title={t`Forgot your password?`} narrow>
       <Loaded query={query}>
         {({ viewer }) =>
           !viewer.canReceiveMail ? (
-            <Empty icon={KeyRound} title="Ask an admin">
+            <Empty icon={KeyRound} title={t`Ask an admin`}>
               <p>
-                This forum sends no mail. An admin can give you a link that sets a new password.
+                {t`This forum sends no mail. An admin can give you a link that sets a new password.`}
               </p>
             </Empty>
           ) : isSent ? (
-            <Empty icon={MailCheck} title="Check your mail">
-              <p role="status">If a member has confirmed that address, a link is on its way.</p>
+            <Empty icon={MailCheck} title={t`Check your mail`}>
+              <p role="status">{t`If a member has confirmed that address, a link is on its way.`}</p>
               <p>
-                None goes to an address that was never confirmed. If none comes, ask an admin for
-                one.
+                {t`None goes to an address that was never confirmed. If none comes, ask an admin for one.`}
               </p>
             </Empty>
           ) : (
-            <Form className="card padded" submit="Send me a link" onSubmit={request}>
-              <Field label="E-mail address" name="email" type="email" required autoFocus />
+            <Form className="card padded" submit={t`Send me a link`} onSubmit={request}>
+              <Field label={t`E-mail address`} name="email" type="email" required autoFocus />
             </Form>
           )
         }
@@ -96,8 +96,8 @@ export function ForgotPasswordPage() {
 
 export function EndedLink({ href, children }: { href: string; children: string }) {
   return (
-    <Empty icon={Unlink} title="This link does not work">
-      <p role="alert">It was used, has expired or is cut short.</p>
+    <Empty icon={Unlink} title={t`This link does not work`}>
+      <p role="alert">{t`It was used, has expired or is cut short.`}</p>
       <Link className="button primary" href={href}>
         {children}
       </Link>
@@ -129,22 +129,22 @@ export function ResetPasswordPage() {
       mutate(Reset, { input: { token, clientKey, password: text("password") } }),
     );
     navigate("/", { replace: true });
-    toast("Your password is changed, and you are logged in.");
+    toast(t`Your password is changed, and you are logged in.`);
   }
   return (
-    <Page title="Choose a new password" narrow>
+    <Page title={t`Choose a new password`} narrow>
       <Loaded query={query}>
         {({ resetLinkWorks }) =>
           resetLinkWorks && !hasEnded ? (
             <Form
               className="card padded"
-              submit="Set password"
+              submit={t`Set password`}
               onSubmit={(values) => reset(values).catch(noteEnd)}
             >
-              <NewPassword label="New password" name="password" />
+              <NewPassword label={t`New password`} name="password" />
             </Form>
           ) : (
-            <EndedLink href="/forgot-password">Get a new link</EndedLink>
+            <EndedLink href="/forgot-password">{t`Get a new link`}</EndedLink>
           )
         }
       </Loaded>
@@ -159,17 +159,16 @@ export function ConfirmEmailPage() {
   async function confirm() {
     await mutate(Confirm, { input: { token, clientKey } });
     navigate("/", { replace: true });
-    toast("Your address is confirmed.");
+    toast(t`Your address is confirmed.`);
   }
   return (
-    <Page title="Confirm your address" narrow>
+    <Page title={t`Confirm your address`} narrow>
       {hasEnded ? (
-        <EndedLink href="/settings/account">Check your address in Settings</EndedLink>
+        <EndedLink href="/settings/account">{t`Check your address in Settings`}</EndedLink>
       ) : (
-        <Form className="card padded" submit="Confirm" onSubmit={() => confirm().catch(noteEnd)}>
+        <Form className="card padded" submit={t`Confirm`} onSubmit={() => confirm().catch(noteEnd)}>
           <p>
-            Once it is confirmed, this address can reset your password, and gets the mail that you
-            choose in Settings.
+            {t`Once it is confirmed, this address can reset your password, and gets the mail that you choose in Settings.`}
           </p>
         </Form>
       )}

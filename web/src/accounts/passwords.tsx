@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { Field } from "../ui/Form";
 
 export const NewPassword = ({ label, name }: { label: string; name: string }) => (
@@ -8,10 +9,10 @@ export const NewPassword = ({ label, name }: { label: string; name: string }) =>
     required
     minLength={8}
     autoComplete="new-password"
-    hint="At least 8 characters."
+    hint={t`At least 8 characters.`}
   />
 );
 
-export const PresentPassword = ({ label = "Password", name = "password" }) => (
+export const PresentPassword = ({ label = t`Password`, name = "password" }) => (
   <Field label={label} name={name} type="password" required autoComplete="current-password" />
 );

@@ -1,3 +1,4 @@
+import { msg, t } from "@lingui/core/macro";
 import { Unlink } from "lucide-react";
 import { useEffect, useEffectEvent, useState } from "react";
 import { Link } from "wouter";
@@ -15,13 +16,13 @@ import { useTrip, type Trip } from "./signOn";
 
 const DONE = {
   LOG_IN: undefined,
-  LINK: "Your login is linked.",
-  CONFIRM: "You have signed in afresh.",
+  LINK: msg`Your login is linked.`,
+  CONFIRM: msg`You have signed in afresh.`,
 };
 
 function arrive({ intent, next }: Trip) {
   navigate(paths.own(next), { replace: true });
-  if (DONE[intent]) toast(DONE[intent]);
+  if (DONE[intent]) toast(t(DONE[intent]));
 }
 
 export function ProviderReturnPage() {
@@ -36,18 +37,16 @@ export function HostReturnPage() {
   const jwt = given.get("jwt") ?? "";
   const finish = () => readmark.logInWithJwt(jwt);
   if (trip && !trip.key) return <Finishing trip={trip} finish={finish} />;
+  const name = String(claimsOf(jwt).name ?? "");
   // Anyone can send a link with a JWT of their own.
   async function accept() {
     await finish();
     arrive({ intent: "LOG_IN", next: given.get("next") ?? "/" });
   }
   return (
-    <Page title="Log in" narrow>
-      <Form className="card padded" submit="Continue" onSubmit={accept}>
-        <p>
-          This link logs you in as <bdi>“{String(claimsOf(jwt).name ?? "")}”</bdi>. Go on only if
-          that is you.
-        </p>
+    <Page title={t({ message: "Log in", context: "a page's title" })} narrow>
+      <Form className="card padded" submit={t`Continue`} onSubmit={accept}>
+        <p>{t`This link logs you in as “${name}”. Go on only if that is you.`}</p>
       </Form>
     </Page>
   );
@@ -60,18 +59,18 @@ function Finishing({ trip, finish }: { trip: Trip; finish: () => Promise<void> }
   useEffect(() => void run(), []);
   const next = paths.own(trip.next);
   return (
-    <Page title="Log in" narrow>
+    <Page title={t({ message: "Log in", context: "a page's title" })} narrow>
       {error === undefined ? (
         <Loading />
       ) : (
-        <Empty icon={Unlink} title="That did not work">
+        <Empty icon={Unlink} title={t`That did not work`}>
           <p role="alert">{messageOf(error)}</p>
           <Link
             className="button primary"
             href={isMember ? next : `/log-in?next=${encodeURIComponent(next)}`}
             replace
           >
-            {isMember ? "Go back" : "Try again"}
+            {isMember ? t`Go back` : t`Try again`}
           </Link>
         </Empty>
       )}

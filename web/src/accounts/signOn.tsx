@@ -1,5 +1,6 @@
 /** Leaving for the host or the provider. `returns.tsx` has the pages to which they lead back. */
 
+import { t } from "@lingui/core/macro";
 import { useEffect, useState } from "react";
 import { useQuery } from "urql";
 import { useSearchParams } from "wouter";
@@ -62,7 +63,7 @@ export function OtherWaysIn() {
     <div className="card padded stack">
       {sources.map((source) => (
         <Action key={source.url} run={() => leaveFor(source, { intent: "LOG_IN", next })}>
-          Log in with {source.label}
+          {t`Log in with ${source.label}`}
         </Action>
       ))}
     </div>
@@ -78,13 +79,13 @@ export function Proof() {
   const trip = { intent: "CONFIRM", next: location.pathname } as const;
   return (
     <p className="notice">
-      You have no password here, so this works only for 10 minutes after you sign in.{" "}
+      {t`You have no password here, so this works only for 10 minutes after you sign in.`}{" "}
       {source ? (
         <Action className="text-button" run={() => leaveFor(source, trip)}>
-          Sign in afresh
+          {t`Sign in afresh`}
         </Action>
       ) : (
-        "To do that, come here again from the site that logged you in."
+        t`To do that, come here again from the site that logged you in.`
       )}
     </p>
   );

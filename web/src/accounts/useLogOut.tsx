@@ -1,8 +1,8 @@
+import { plural, t } from "@lingui/core/macro";
 import { navigate } from "wouter/use-browser-location";
 import { graphql } from "../api/graphql";
 import { useSession } from "../api/session";
 import { FormDialog, openDialog } from "../ui/Dialog";
-import { count } from "../ui/format";
 import { draftsOf, forgetDrafts } from "../writing/drafts";
 
 const LogOut = graphql(`
@@ -28,10 +28,10 @@ export function useLogOut() {
     const drafts = Object.values(draftsOf(viewer)).filter(Boolean).length;
     if (!drafts) return logOut();
     openDialog(
-      <FormDialog title="Log out" submit="Discard and log out" danger onSubmit={logOut}>
+      <FormDialog title={t`Log out`} submit={t`Discard and log out`} danger onSubmit={logOut}>
         <p>
-          You have {count(drafts, "unsent draft")}. Logging out removes all drafts from this
-          browser, so that nobody else can read them.
+          {plural(drafts, { one: "You have # unsent draft.", other: "You have # unsent drafts." })}{" "}
+          {t`Logging out removes all drafts from this browser, so that nobody else can read them.`}
         </p>
       </FormDialog>,
     );

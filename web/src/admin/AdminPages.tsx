@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { Route, Switch } from "wouter";
 import { useViewer } from "../api/hooks";
 import { Only } from "../shell/Only";
@@ -13,24 +14,27 @@ import { Statistics } from "./Statistics";
 import { WebhookDeliveries } from "./WebhookDeliveries";
 import { SwitchedOffNotice, Webhooks } from "./Webhooks";
 
-const FOR_ADMINS = [
-  { href: "/admin/site", title: "Site" },
-  { href: "/admin/forums", title: "Forums" },
-  { href: "/admin/groups", title: "Groups" },
-  { href: "/admin/keys", title: "API keys" },
-  { href: "/admin/webhooks", title: "Webhooks" },
+const forAdmins = () => [
+  { href: "/admin/site", title: t`Site` },
+  { href: "/admin/forums", title: t`Forums` },
+  { href: "/admin/groups", title: t`Groups` },
+  { href: "/admin/keys", title: t`API keys` },
+  { href: "/admin/webhooks", title: t`Webhooks` },
 ];
-const FOR_STAFF = [
-  { href: "/admin/members", title: "Members" },
-  { href: "/admin/outbox", title: "Outbox" },
-  { href: "/admin/statistics", title: "Statistics" },
+const forStaff = () => [
+  { href: "/admin/members", title: t`Members` },
+  { href: "/admin/outbox", title: t`Outbox` },
+  { href: "/admin/statistics", title: t`Statistics` },
 ];
 
 export function AdminPages() {
   const { isAdmin } = useViewer();
   return (
-    <Page title="Administration">
-      <Tabs label="Administration" tabs={isAdmin ? [...FOR_ADMINS, ...FOR_STAFF] : FOR_STAFF} />
+    <Page title={t`Administration`}>
+      <Tabs
+        label={t`Administration`}
+        tabs={isAdmin ? [...forAdmins(), ...forStaff()] : forStaff()}
+      />
       {isAdmin && <SwitchedOffNotice />}
       <Switch>
         <Route path="/admin/site">

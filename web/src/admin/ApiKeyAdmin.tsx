@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { useState } from "react";
 import { useQuery } from "urql";
 import { KeyFields, KeyRow } from "../accounts/apiKeys";
@@ -51,21 +52,21 @@ export function ApiKeyAdmin() {
   return (
     <>
       <Section
-        title="New API key"
-        about="A bot or a backend sends it as a bearer token, and has the member's rights. It reaches no conversation, address or password."
+        title={t`New API key`}
+        about={t`A bot or a backend sends it as a bearer token, and has the member's rights. It reaches no conversation, address or password.`}
       >
-        <Form submit="Make a key" onSubmit={create}>
-          <Field label="What it is for" name="name" required maxLength={40} autoComplete="off" />
+        <Form submit={t`Make a key`} onSubmit={create}>
+          <Field label={t`What it is for`} name="name" required maxLength={40} autoComplete="off" />
           <Field
-            label="Acts as"
+            label={t`Acts as`}
             name="member"
             required
             autoComplete="off"
-            hint="A member's name. They see the key, and can revoke it."
+            hint={t`A member's name. They see the key, and can revoke it.`}
           />
-          <Checkbox label="Read-only" name="readOnly" />
+          <Checkbox label={t`Read-only`} name="readOnly" />
         </Form>
-        {token && <ShownOnce label="The key" secret={token} />}
+        {token && <ShownOnce label={t`The key`} secret={token} />}
       </Section>
       <Loaded query={query}>
         {({ apiKeys }) => (

@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { useState, type KeyboardEvent, type PointerEvent } from "react";
 import { fullTime } from "../ui/format";
 
@@ -93,7 +94,7 @@ export function Chart<Key extends string>({
             viewBox="0 0 100 100"
             preserveAspectRatio="none"
             role="img"
-            aria-label={`${title} over time`}
+            aria-label={t`${title} over time`}
             tabIndex={0}
             onPointerMove={point}
             onPointerLeave={() => setPicked(undefined)}
@@ -116,7 +117,7 @@ export function Chart<Key extends string>({
           </div>
         </div>
       ) : (
-        <p className="meta">The first point comes 15 seconds after the server starts.</p>
+        <p className="meta">{t`The first point comes 15 seconds after the server starts.`}</p>
       )}
     </figure>
   );

@@ -1,9 +1,10 @@
+import { plural, t } from "@lingui/core/macro";
 import { ArrowDown, ArrowUp, CornerDownRight, MessagesSquare, Plus, Trash2 } from "lucide-react";
 import { useQuery } from "urql";
 import { Link } from "wouter";
 import { useSession } from "../api/session";
 import { openDialog } from "../ui/Dialog";
-import { count, list } from "../ui/format";
+import { list } from "../ui/format";
 import { Menu, MenuItem } from "../ui/Menu";
 import { paths } from "../ui/paths";
 import { Empty, Loaded } from "../ui/states";
@@ -23,7 +24,7 @@ export function ForumAdmin() {
               className="button primary"
               onClick={() => openDialog(<ForumDialog {...settings} />)}
             >
-              <Plus /> New forum
+              <Plus /> {t`New forum`}
             </button>
           </div>
           {settings.forums.length ? (
@@ -33,7 +34,7 @@ export function ForumAdmin() {
               ))}
             </ul>
           ) : (
-            <Empty icon={MessagesSquare} title="No forums yet" />
+            <Empty icon={MessagesSquare} title={t`No forums yet`} />
           )}
         </>
       )}
@@ -57,6 +58,16 @@ function ForumItem({ forum, forums, groups }: Settings & { forum: Forum }) {
   const moderators = forum.moderators.filter((one) => reaches(one, lineage));
   const shutOut = forum.moderators.filter((one) => !moderators.includes(one));
 
+  const writers = [...readers, forum.writers ?? []];
+  const repliers = [...readers, forum.repliers ?? []];
+  const facts = [
+    plural(topicCount, { one: "# topic", other: "# topics" }),
+    t`read by ${inWords(readers)}`,
+    t`written by ${inWords(writers)}`,
+    !forum.repliersAreWriters && t`replies by ${inWords(repliers)}`,
+    moderators.length > 0 && t`moderated by ${namesOf(moderators)}`,
+  ];
+
   // From where it is now. Its old parent would take it out of one that it was just moved into.
   async function moveBy(steps: number) {
     const { forums } = await fetch(ForumSettings, {});
@@ -76,38 +87,32 @@ function ForumItem({ forum, forums, groups }: Settings & { forum: Forum }) {
       <div className="row-main">
         <h2 className="row-title">
           <Link href={paths.forum({ id: forumId, title })}>{title}</Link>
-          {forum.needsApproval && <span className="badge">Needs approval</span>}
-          {forum.allowsEmbedding && <span className="badge">Allows embedding</span>}
+          {forum.needsApproval && <span className="badge">{t`Needs approval`}</span>}
+          {forum.allowsEmbedding && <span className="badge">{t`Allows embedding`}</span>}
         </h2>
-        <p className="meta">
-          {count(topicCount, "topic")} · read by {inWords(readers)} · written by{" "}
-          {inWords([...readers, forum.writers ?? []])}
-          {!forum.repliersAreWriters &&
-            ` · replies by ${inWords([...readers, forum.repliers ?? []])}`}
-          {moderators.length > 0 && ` · moderated by ${namesOf(moderators)}`}
-        </p>
+        <p className="meta">{facts.filter(Boolean).join(" · ")}</p>
         {shutOut.length > 0 && (
           <p className="meta">
-            {namesOf(shutOut)} cannot moderate it, being kept out by a forum above.
+            {t`${namesOf(shutOut)} cannot moderate it, being kept out by a forum above.`}
           </p>
         )}
       </div>
       <button
         className="button"
-        aria-label={`Edit ${title}`}
+        aria-label={t`Edit ${title}`}
         onClick={() => openDialog(<ForumDialog {...{ forum, forums, groups }} />)}
       >
-        Edit
+        {t`Edit`}
       </button>
-      <Menu label={`More for ${title}`}>
+      <Menu label={t`More for ${title}`}>
         {index > 0 && (
           <MenuItem icon={ArrowUp} run={() => moveBy(-1)}>
-            Move up
+            {t`Move up`}
           </MenuItem>
         )}
         {index < siblings.length - 1 && (
           <MenuItem icon={ArrowDown} run={() => moveBy(1)}>
-            Move down
+            {t`Move down`}
           </MenuItem>
         )}
         <MenuItem
@@ -115,7 +120,7 @@ function ForumItem({ forum, forums, groups }: Settings & { forum: Forum }) {
           danger
           run={() => openDialog(<DeleteForumDialog {...{ forumId, title }} />)}
         >
-          Delete
+          {t`Delete`}
         </MenuItem>
       </Menu>
     </li>

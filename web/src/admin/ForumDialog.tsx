@@ -1,3 +1,4 @@
+import { ph, t } from "@lingui/core/macro";
 import { useState } from "react";
 import { MemberPicker, usePickedMembers } from "../accounts/MemberPicker";
 import { useSession } from "../api/session";
@@ -14,6 +15,7 @@ import {
   type Forum,
   type Settings,
 } from "./forumOperations";
+import { groupName } from "./groupWords";
 
 const ifChanged = <Value,>(shown: Value, wanted: Value) => (wanted === shown ? undefined : wanted);
 
@@ -85,7 +87,7 @@ export function ForumDialog({ forum, forums, groups }: Settings & { forum?: Foru
       {groups.map((group) => (
         <Checkbox
           key={group.name}
-          label={group.name}
+          label={groupName(group.name)}
           name={name}
           value={group.name}
           defaultChecked={chosen.includes(group.name)}
@@ -94,56 +96,60 @@ export function ForumDialog({ forum, forums, groups }: Settings & { forum?: Foru
     </fieldset>
   );
   return (
-    <FormDialog title={forum ? `Edit ${forum.title}` : "New forum"} submit="Save" onSubmit={save}>
-      <Field label="Title" name="title" required maxLength={200} defaultValue={forum?.title} />
-      <TextField label="Description" name="description" defaultValue={forum?.description} />
+    <FormDialog
+      title={forum ? t`Edit ${ph({ title: forum.title })}` : t`New forum`}
+      submit={t`Save`}
+      onSubmit={save}
+    >
+      <Field label={t`Title`} name="title" required maxLength={200} defaultValue={forum?.title} />
+      <TextField label={t`Description`} name="description" defaultValue={forum?.description} />
       <ForumSelect
-        label="Inside"
+        label={t`Inside`}
         name="parentId"
-        none="No other forum"
+        none={t`No other forum`}
         defaultValue={forum?.parent?.id}
         offer={({ lineage }) => lineage.every(({ id }) => id !== forum?.id)}
         onChoose={(id) => setParentId(id || undefined)}
-        hint={letsInMore([], above) && `What is inside can be read only by ${inWords(above)}.`}
+        hint={letsInMore([], above) && t`What is inside can be read only by ${inWords(above)}.`}
       />
       {isOpenedUp && (
         <Checkbox
-          label="Let more people read it"
-          hint="The forum that it is in now keeps some of them out."
+          label={t`Let more people read it`}
+          hint={t`The forum that it is in now keeps some of them out.`}
           name="morePublic"
           required
         />
       )}
-      {groupChoice("Who may read", "readers", forum?.readers ?? ["everyone"])}
-      {groupChoice("Who may write", "writers", forum?.writers ?? ["members"])}
+      {groupChoice(t`Who may read`, "readers", forum?.readers ?? ["everyone"])}
+      {groupChoice(t`Who may write`, "writers", forum?.writers ?? ["members"])}
       <Checkbox
-        label="Only they may reply"
+        label={t`Only they may reply`}
         name="repliersAreWriters"
         checked={repliersAreWriters}
         onChange={({ target }) => setRepliersAreWriters(target.checked)}
       />
       {!repliersAreWriters &&
-        groupChoice("Who may reply", "repliers", forum?.repliers ?? ["members"])}
+        groupChoice(t`Who may reply`, "repliers", forum?.repliers ?? ["members"])}
       <MemberPicker
-        label="Moderators, besides staff"
+        label={t`Moderators, besides staff`}
         initial={forum?.moderators.map(({ name }) => name)}
       />
       <Checkbox
-        label="Posts wait for a moderator's approval"
+        label={t`Posts wait for a moderator's approval`}
         name="needsApproval"
         defaultChecked={forum?.needsApproval}
       />
       <Checkbox
-        label="Allow embedding"
-        hint="For comments on another site. Whoever may reply can write a page's first comment, which makes a topic here."
+        label={t`Allow embedding`}
+        hint={t`For comments on another site. Whoever may reply can write a page's first comment, which makes a topic here.`}
         name="allowsEmbedding"
         checked={allowsEmbedding}
         onChange={({ target }) => setAllowsEmbedding(target.checked)}
       />
       {allowsEmbedding && forum && (
         <TextField
-          label="For your pages"
-          hint="Their site must be named in READMARK_ALLOWED_ORIGINS."
+          label={t`For your pages`}
+          hint={t`Their site must be named in READMARK_ALLOWED_ORIGINS.`}
           name="embedCode"
           readOnly
           value={embedCode(forum.id)}

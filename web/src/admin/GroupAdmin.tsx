@@ -1,3 +1,4 @@
+import { plural, t } from "@lingui/core/macro";
 import { Pencil, Plus, Trash2 } from "lucide-react";
 import { useQuery } from "urql";
 import { Link } from "wouter";
@@ -6,9 +7,9 @@ import { useSession } from "../api/session";
 import { Groups } from "../moderation/RightsDialog";
 import { FormDialog, openDialog } from "../ui/Dialog";
 import { Field, type Values } from "../ui/Form";
-import { count } from "../ui/format";
 import { Menu, MenuItem } from "../ui/Menu";
 import { Loaded } from "../ui/states";
+import { groupDescription, groupName } from "./groupWords";
 
 const Create = graphql(`
   mutation CreateGroup($input: GroupInput!) {
@@ -50,21 +51,27 @@ export function GroupAdmin() {
       refetchAll();
     }
     openDialog(
-      <FormDialog title={group ? "Edit group" : "New group"} submit="Save" onSubmit={save}>
-        <Field label="Name" name="name" required readOnly={!!group} defaultValue={group?.name} />
-        <Field label="Description" name="description" defaultValue={group?.description} />
+      <FormDialog title={group ? t`Edit group` : t`New group`} submit={t`Save`} onSubmit={save}>
+        <Field
+          label={t({ message: "Name", context: "of a thing" })}
+          name="name"
+          required
+          readOnly={!!group}
+          defaultValue={group?.name}
+        />
+        <Field label={t`Description`} name="description" defaultValue={group?.description} />
       </FormDialog>,
     );
   }
   const remove = (name: string) =>
     openDialog(
       <FormDialog
-        title={`Delete ${name}`}
-        submit="Delete"
+        title={t`Delete ${name}`}
+        submit={t`Delete`}
         danger
         onSubmit={() => mutate(Delete, { name }).then(refetchAll)}
       >
-        <p>Its members keep their accounts. This cannot be undone.</p>
+        <p>{t`Its members keep their accounts. This cannot be undone.`}</p>
       </FormDialog>,
     );
 
@@ -74,20 +81,20 @@ export function GroupAdmin() {
         <>
           <div className="actions">
             <button className="button primary" onClick={() => edit()}>
-              <Plus /> New group
+              <Plus /> {t`New group`}
             </button>
-            <span className="meta">Add people to a group under Members.</span>
+            <span className="meta">{t`Add people to a group under Members.`}</span>
           </div>
           <ul className="card rows">
             {groups.map((group) => (
               <li key={group.name}>
                 <div className="row-main">
                   <h2 className="row-title">
-                    {group.name}
+                    <bdi>{groupName(group.name)}</bdi>
                     {"\u2002"}
-                    {group.isBuiltIn && <span className="badge">Built in</span>}
+                    {group.isBuiltIn && <span className="badge">{t`Built in`}</span>}
                   </h2>
-                  <p className="meta">{group.description}</p>
+                  <p className="meta">{groupDescription(group)}</p>
                 </div>
                 {group.memberCount !== null && (
                   <Link
@@ -97,16 +104,16 @@ export function GroupAdmin() {
                         : `/admin/members?group=${encodeURIComponent(group.name)}`
                     }
                   >
-                    {count(group.memberCount, "member")}
+                    {plural(group.memberCount, { one: "# member", other: "# members" })}
                   </Link>
                 )}
                 {!group.isBuiltIn && (
-                  <Menu label={`Actions for ${group.name}`}>
+                  <Menu label={t`Actions for ${group.name}`}>
                     <MenuItem icon={Pencil} run={() => edit(group)}>
-                      Edit
+                      {t`Edit`}
                     </MenuItem>
                     <MenuItem icon={Trash2} danger run={() => remove(group.name)}>
-                      Delete
+                      {t`Delete`}
                     </MenuItem>
                   </Menu>
                 )}

@@ -1,10 +1,11 @@
+import { plural, t } from "@lingui/core/macro";
 import { useState } from "react";
 import { useQuery } from "urql";
 import { graphql } from "../api/graphql";
 import { useSession } from "../api/session";
 import { Action } from "../ui/Action";
 import { Field, Form, type Values } from "../ui/Form";
-import { count, fullTime } from "../ui/format";
+import { fullTime } from "../ui/format";
 import { Rows } from "../ui/Rows";
 import { Section } from "../ui/Section";
 import { ShownOnce } from "../ui/ShownOnce";
@@ -35,6 +36,9 @@ const Revoke = graphql(`
   }
 `);
 
+const whatIsLeft = (usesLeft: number, end: string) =>
+  plural(usesLeft, { one: `# use left, until ${end}`, other: `# uses left, until ${end}` });
+
 export function Invitations() {
   const { mutate, refetchQueries } = useSession();
   const [{ data }] = useQuery({ query: Open });
@@ -48,23 +52,32 @@ export function Invitations() {
   }
   const number = { type: "number", required: true, min: 1 };
   return (
-    <Section title="Invitations" about="Whoever has a link can register with it.">
-      <Form submit="Make a link" onSubmit={create}>
-        <Field label="Whom it is for" name="note" maxLength={200} hint="Only admins see this." />
-        <Field label="People who can use it" name="uses" defaultValue={1} {...number} max={10000} />
-        <Field label="Days that it works" name="days" defaultValue={7} {...number} max={365} />
+    <Section title={t`Invitations`} about={t`Whoever has a link can register with it.`}>
+      <Form submit={t`Make a link`} onSubmit={create}>
+        <Field
+          label={t`Whom it is for`}
+          name="note"
+          maxLength={200}
+          hint={t`Only admins see this.`}
+        />
+        <Field
+          label={t`People who can use it`}
+          name="uses"
+          defaultValue={1}
+          {...number}
+          max={10000}
+        />
+        <Field label={t`Days that it works`} name="days" defaultValue={7} {...number} max={365} />
       </Form>
-      {link && <ShownOnce label="Invitation link" secret={link} />}
+      {link && <ShownOnce label={t`Invitation link`} secret={link} />}
       <Rows items={data?.invitations ?? []}>
         {({ id, note, usesLeft, expiresAt }) => (
           <li key={id}>
             <div className="row-main">
-              <p dir="auto">{note || "An invitation"}</p>
-              <p className="meta">
-                {count(usesLeft, "use")} left, until {fullTime(expiresAt)}
-              </p>
+              <p dir="auto">{note || t`An invitation`}</p>
+              <p className="meta">{whatIsLeft(usesLeft, fullTime(expiresAt))}</p>
             </div>
-            <Action run={() => mutate(Revoke, { id }).then(refetchQueries)}>Revoke</Action>
+            <Action run={() => mutate(Revoke, { id }).then(refetchQueries)}>{t`Revoke`}</Action>
           </li>
         )}
       </Rows>

@@ -1,3 +1,5 @@
+import { t } from "@lingui/core/macro";
+import { Trans } from "@lingui/react/macro";
 import { Users } from "lucide-react";
 import { useQuery } from "urql";
 import { useSearchParams } from "wouter";
@@ -17,6 +19,7 @@ import { useAfter } from "../ui/Pager";
 import { Avatar, PersonLink } from "../ui/Person";
 import { Empty, Loaded } from "../ui/states";
 import { Time } from "../ui/Time";
+import { groupName } from "./groupWords";
 
 const Members = graphql(
   `
@@ -58,19 +61,31 @@ export function MemberAdmin() {
     <Loaded query={query}>
       {({ memberList, groups }) => (
         <>
-          <Form className="inline" submit="Filter" onSubmit={filter}>
-            <Field label="Name" name="search" type="search" maxLength={40} defaultValue={search} />
-            <SelectField label="Group" name="group" defaultValue={group}>
-              <option value="">Any</option>
+          <Form className="inline" submit={t`Filter`} onSubmit={filter}>
+            <Field
+              label={t`Name`}
+              name="search"
+              type="search"
+              maxLength={40}
+              defaultValue={search}
+            />
+            <SelectField label={t`Group`} name="group" defaultValue={group}>
+              <option value="">{t`Any`}</option>
               {groups
                 .filter(({ name, isBuiltIn }) => !isBuiltIn || name === "staff")
                 .map(({ name }) => (
-                  <option key={name}>{name}</option>
+                  <option key={name} value={name}>
+                    {groupName(name)}
+                  </option>
                 ))}
             </SelectField>
-            <Checkbox label="Banned" name="banned" defaultChecked={banned} />
+            <Checkbox
+              label={t({ message: "Banned", context: "a filter for members" })}
+              name="banned"
+              defaultChecked={banned}
+            />
           </Form>
-          <PagedList page={memberList} empty={<Empty icon={Users} title="Nobody matches" />}>
+          <PagedList page={memberList} empty={<Empty icon={Users} title={t`Nobody matches`} />}>
             {(author) => (
               <li key={author.id}>
                 <Avatar author={author} />
@@ -80,13 +95,15 @@ export function MemberAdmin() {
                   </h2>
                   {author.joinedAt && (
                     <p className="meta">
-                      Joined <Time value={author.joinedAt} />
+                      <Trans>
+                        Joined <Time value={author.joinedAt} />
+                      </Trans>
                       <AddressOf author={author} />
                     </p>
                   )}
                 </div>
                 {Object.values(powersOver(author)).includes(true) && (
-                  <Menu label={`Actions for ${author.name}`}>
+                  <Menu label={t`Actions for ${author.name}`}>
                     <PersonTools author={author} />
                   </Menu>
                 )}

@@ -1,15 +1,19 @@
+import { plural, t } from "@lingui/core/macro";
+import { Trans } from "@lingui/react/macro";
 import { MailCheck } from "lucide-react";
 import { useEffect } from "react";
 import { useQuery } from "urql";
 import { Link, useSearchParams } from "wouter";
 import { AuthorFields, PageFields } from "../api/fragments";
 import { graphql } from "../api/graphql";
-import { count, fullTime } from "../ui/format";
+import { fullTime } from "../ui/format";
 import { PagedList } from "../ui/PagedList";
 import { useAfter } from "../ui/Pager";
 import { PersonLink } from "../ui/Person";
 import { Empty, Loaded } from "../ui/states";
 import { Time } from "../ui/Time";
+import { Verbatim } from "../ui/Verbatim";
+import { errandName } from "./serverWords";
 
 const Entries = graphql(
   `
@@ -47,18 +51,18 @@ export function Outbox() {
     return () => clearInterval(timer);
   }, [refetch]);
   const empty = (
-    <Empty icon={MailCheck} title={failed ? "Nothing has failed" : "Nothing waits to be sent"}>
-      <p>What cannot be sent is tried for a day, and then listed as failed for 30 days.</p>
+    <Empty icon={MailCheck} title={failed ? t`Nothing has failed` : t`Nothing waits to be sent`}>
+      <p>{t`What cannot be sent is tried for a day, and then listed as failed for 30 days.`}</p>
     </Empty>
   );
   return (
     <>
-      <nav className="segments" aria-label="Outbox">
+      <nav className="segments" aria-label={t`Outbox`}>
         <Link href="/admin/outbox" aria-current={!failed}>
-          Waiting
+          {t`Waiting`}
         </Link>
         <Link href="/admin/outbox?failed" aria-current={failed}>
-          Failed
+          {t`Failed`}
         </Link>
       </nav>
       <Loaded query={query}>
@@ -68,18 +72,21 @@ export function Outbox() {
               <li key={id}>
                 <div className="row-main">
                   <h2 className="row-title">
-                    {kind.replace(/^./, (letter) => letter.toUpperCase())}
-                    {member && (
-                      <>
-                        {" "}
-                        for <PersonLink author={member} />
-                      </>
+                    {member ? (
+                      <Trans>
+                        <Verbatim text={errandName(kind)} /> for <PersonLink author={member} />
+                      </Trans>
+                    ) : (
+                      errandName(kind)
                     )}
                   </h2>
                   {lastError && <p>{lastError}</p>}
                   <p className="meta">
-                    Queued <Time value={createdAt} /> · {count(tries, "try", "tries")} ·{" "}
-                    {nextTryAt ? `Next try ${fullTime(nextTryAt)}` : "Given up"}
+                    <Trans>
+                      Queued <Time value={createdAt} />
+                    </Trans>{" "}
+                    · {plural(tries, { one: "# try", other: "# tries" })} ·{" "}
+                    {nextTryAt ? t`Next try ${fullTime(nextTryAt)}` : t`Given up`}
                   </p>
                 </div>
               </li>

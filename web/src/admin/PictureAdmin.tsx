@@ -1,8 +1,24 @@
+import { t } from "@lingui/core/macro";
 import { useViewer } from "../api/hooks";
 import { useSession } from "../api/session";
 import { Checkbox, Field, type Values } from "../ui/Form";
 import { PictureField } from "../ui/PictureField";
 import { SiteForm, UpdateSite, type Site } from "./SiteForm";
+
+const pictureLabels = () => ({
+  logo: {
+    file: t`File of the logo`,
+    choose: t`Choose the logo`,
+    remove: t`Remove the logo`,
+    shown: t`The logo`,
+  },
+  icon: {
+    file: t`File of the icon`,
+    choose: t`Choose the icon`,
+    remove: t`Remove the icon`,
+    shown: t`The icon`,
+  },
+});
 
 export function PictureAdmin({ site }: { site: Site }) {
   const { mutate, refetchAll } = useSession();
@@ -14,27 +30,32 @@ export function PictureAdmin({ site }: { site: Site }) {
   return (
     <>
       {(["logo", "icon"] as const).map((noun) => {
+        const labels = pictureLabels()[noun];
         const address = now[`${noun}Url`];
         async function save(url: string | null) {
           await mutate(UpdateSite, { input: { [`${noun}Url`]: url ?? "" } });
           refetchAll();
         }
         return (
-          <PictureField key={noun} noun={noun} isSet={Boolean(address)} save={save}>
-            {address && <img src={address} alt={`The ${noun}`} />}
+          <PictureField key={noun} labels={labels} isSet={Boolean(address)} save={save}>
+            {address && <img src={address} alt={labels.shown} />}
           </PictureField>
         );
       })}
-      <SiteForm site={site} submit="Save the rules for pictures" read={read}>
+      <SiteForm site={site} submit={t`Save the rules for pictures`} read={read}>
         {({ guestsUpload, pictureHosts }) => (
           <>
-            <Checkbox label="Guests may upload" name="guestsUpload" defaultChecked={guestsUpload} />
+            <Checkbox
+              label={t`Guests may upload`}
+              name="guestsUpload"
+              defaultChecked={guestsUpload}
+            />
             <Field
-              label="Hosts whose pictures are shown"
+              label={t`Hosts whose pictures are shown`}
               name="pictureHosts"
               placeholder="pictures.example.org"
               defaultValue={pictureHosts.join(" ")}
-              hint="They learn who reads a post, and when. Pictures on other hosts are links."
+              hint={t`They learn who reads a post, and when. Pictures on other hosts are links.`}
             />
           </>
         )}

@@ -1,23 +1,26 @@
+import type { MessageDescriptor } from "@lingui/core";
+import { msg, t } from "@lingui/core/macro";
 import { useQuery } from "urql";
 import { Checkbox, Field, SelectField, TextField, type Values } from "../ui/Form";
 import { Section } from "../ui/Section";
 import { Loaded } from "../ui/states";
 import { Invitations } from "./Invitations";
+import { LanguageAdmin } from "./LanguageAdmin";
 import { PictureAdmin } from "./PictureAdmin";
 import { Settings, SiteForm, type Site } from "./SiteForm";
 
 /** As in base.css. */
 const DEFAULT_ACCENT = "#2f55d4";
-const REGISTRATION: Record<Site["registration"], string> = {
-  OPEN: "Anyone",
-  CONFIRMED_ADDRESS: "Anyone, who writes once their address is confirmed",
-  INVITATION: "Those with an invitation link",
-  CLOSED: "Nobody",
+const REGISTRATION: Record<Site["registration"], MessageDescriptor> = {
+  OPEN: msg`Anyone`,
+  CONFIRMED_ADDRESS: msg`Anyone, who writes once their address is confirmed`,
+  INVITATION: msg`Those with an invitation link`,
+  CLOSED: msg`Nobody`,
 };
 const NUMBERS = [
-  ["newcomerDays", "Days that a member is new"],
-  ["newcomerConversationsPerDay", "Conversations that they may start in a day"],
-  ["newcomerLinksPerPost", "Links in a post, past which it waits for approval"],
+  ["newcomerDays", msg`Days that a member is new`],
+  ["newcomerConversationsPerDay", msg`Conversations that they may start in a day`],
+  ["newcomerLinksPerPost", msg`Links in a post, past which it waits for approval`],
 ] as const;
 
 function Appearance({ site }: { site: Site }) {
@@ -28,24 +31,30 @@ function Appearance({ site }: { site: Site }) {
     rules: text("rules"),
   });
   return (
-    <SiteForm site={site} submit="Save the site" read={read}>
+    <SiteForm site={site} submit={t`Save the site`} read={read}>
       {({ name, description, accent, rules }) => (
         <>
-          <Field label="Name" name="name" required maxLength={40} defaultValue={name} />
-          <Field label="Description" name="description" defaultValue={description} />
           <Field
-            label="Accent colour"
+            label={t({ message: "Name", context: "of a thing" })}
+            name="name"
+            required
+            maxLength={40}
+            defaultValue={name}
+          />
+          <Field label={t`Description`} name="description" defaultValue={description} />
+          <Field
+            label={t`Accent colour`}
             name="accentColor"
             type="color"
             defaultValue={accent?.color ?? DEFAULT_ACCENT}
-            hint="It is made lighter or darker where it would be hard to read."
+            hint={t`It is made lighter or darker where it would be hard to read.`}
           />
           <TextField
-            label="Rules"
+            label={t`Rules`}
             name="rules"
             rows={8}
             defaultValue={rules}
-            hint="In Markdown. Each page links to them."
+            hint={t`In Markdown. Each page links to them.`}
           />
         </>
       )}
@@ -59,19 +68,19 @@ function Registration({ site }: { site: Site }) {
     guestsAlwaysWrite: isOn("guestsAlwaysWrite"),
   });
   return (
-    <SiteForm site={site} submit="Save registration" read={read}>
+    <SiteForm site={site} submit={t`Save registration`} read={read}>
       {({ registration, guestsAlwaysWrite }) => (
         <>
-          <SelectField label="Who may register" name="registration" defaultValue={registration}>
+          <SelectField label={t`Who may register`} name="registration" defaultValue={registration}>
             {Object.entries(REGISTRATION).map(([value, label]) => (
               <option key={value} value={value}>
-                {label}
+                {t(label)}
               </option>
             ))}
           </SelectField>
           <Checkbox
-            label="Let guests write even while registration is restricted"
-            hint="Only in the forums whose writers include everyone."
+            label={t`Let guests write even while registration is restricted`}
+            hint={t`Only in the forums whose writers include everyone.`}
             name="guestsAlwaysWrite"
             defaultChecked={guestsAlwaysWrite}
           />
@@ -88,16 +97,16 @@ function Newcomers({ site }: { site: Site }) {
   });
   const range = { type: "number", required: true, min: 0, max: 1000 };
   return (
-    <SiteForm site={site} submit="Save the limits" read={read}>
+    <SiteForm site={site} submit={t`Save the limits`} read={read}>
       {(shown) => (
         <>
           <Checkbox
-            label="Limit newcomers"
+            label={t`Limit newcomers`}
             name="limitsNewcomers"
             defaultChecked={shown.limitsNewcomers}
           />
           {NUMBERS.map(([name, label]) => (
-            <Field key={name} label={label} name={name} defaultValue={shown[name]} {...range} />
+            <Field key={name} label={t(label)} name={name} defaultValue={shown[name]} {...range} />
           ))}
         </>
       )}
@@ -111,19 +120,34 @@ export function SiteAdmin() {
     <Loaded query={query}>
       {({ site }) => (
         <>
-          <Section title="The site" about="Its name is in the header, in the tab and in mails.">
+          <Section
+            title={t`The site`}
+            about={t`Its name is in the header, in the tab and in mails.`}
+          >
             <Appearance site={site} />
           </Section>
-          <Section title="Pictures" about="The logo is in the header, and the icon in the tab.">
+          <Section
+            title={t`Language`}
+            about={t`For search engines, for finding words in search, and for readers whose browser asks for none of the forum's languages.`}
+          >
+            <LanguageAdmin site={site} />
+          </Section>
+          <Section
+            title={t`Pictures`}
+            about={t`The logo is in the header, and the icon in the tab.`}
+          >
             <PictureAdmin site={site} />
           </Section>
-          <Section title="Registration" about="Those who are members already are not affected.">
+          <Section
+            title={t`Registration`}
+            about={t`Those who are members already are not affected.`}
+          >
             <Registration site={site} />
           </Section>
           {site.registration === "INVITATION" && <Invitations />}
           <Section
-            title="Newcomers"
-            about="Guests and new members. Moderators and those in a group of yours are never limited."
+            title={t`Newcomers`}
+            about={t`Guests and new members. Moderators and those in a group of yours are never limited.`}
           >
             <Newcomers site={site} />
           </Section>

@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import type { VariablesOf } from "gql.tada";
 import { useState, type ReactNode } from "react";
 import { graphql, type ResultOf } from "../api/graphql";
@@ -16,6 +17,8 @@ export const Settings = graphql(`
       rules
       registration
       guestsAlwaysWrite
+      language
+      forcesLanguage
       limitsNewcomers
       newcomerDays
       newcomerConversationsPerDay
@@ -61,7 +64,7 @@ export function SiteForm({ site, submit, read, children }: FormProps) {
     await mutate(UpdateSite, { input });
     setSaved({ ...saved, ...input });
     refetchAll();
-    toast("Saved.");
+    toast(t`Saved.`);
   }
   return (
     <Form submit={submit} onSubmit={save}>

@@ -1,11 +1,15 @@
+import { plural, t } from "@lingui/core/macro";
+import { Trans } from "@lingui/react/macro";
 import { useEffect } from "react";
 import { useQuery } from "urql";
 import { Link, useSearchParams } from "wouter";
 import { graphql, type ResultOf } from "../api/graphql";
-import { bytes, count, list, number, rounded } from "../ui/format";
+import { bytes, list, number, rounded } from "../ui/format";
 import { Loaded } from "../ui/states";
 import { Time } from "../ui/Time";
+import { Verbatim } from "../ui/Verbatim";
 import { Chart } from "./Chart";
+import { countOfRows, jobName } from "./serverWords";
 import { Terms } from "./Terms";
 
 const Query = graphql(`
@@ -57,7 +61,7 @@ type Figures = ResultOf<typeof Query>["statistics"];
 const REFRESH_MS = 15_000;
 const STEP_MS = { DAY: 5 * 60_000, MONTH: 120 * 60_000 };
 
-const milliseconds = (value: number) => `${rounded(value)} ms`;
+const milliseconds = (value: number) => t`${rounded(value)} ms`;
 const percent = (value: number) => `${Math.round(value * 100)}%`;
 const orDash = (value: number | null, format: (value: number) => string) =>
   value === null ? "–" : format(value);
@@ -78,50 +82,50 @@ export function Statistics() {
         return (
           <>
             <p className="meta">
-              What it costs to know what is new for each visitor.{" "}
-              <a href="#terms">What the terms mean</a>
+              {t`What it costs to know what is new for each visitor.`}{" "}
+              <a href="#terms">{t`What the terms mean`}</a>
             </p>
             <Tiles {...statistics} />
-            <nav className="segments" aria-label="Time span">
+            <nav className="segments" aria-label={t`Time span`}>
               <Link href="/admin/statistics" aria-current={span === "DAY"}>
-                Last day
+                {t`Last day`}
               </Link>
               <Link href="/admin/statistics?span=month" aria-current={span === "MONTH"}>
-                Last month
+                {t`Last month`}
               </Link>
             </nav>
             <div className="charts">
               <Chart
                 {...plot}
-                title="Read markers"
+                title={t`Read markers`}
                 format={rounded}
-                series={{ memberMarkers: "Members", guestMarkers: "Guests" }}
+                series={{ memberMarkers: t`Members`, guestMarkers: t`Guests` }}
               />
-              <Chart {...plot} title="Cursors" format={rounded} series={{ cursors: "Rows" }} />
+              <Chart {...plot} title={t`Cursors`} format={rounded} series={{ cursors: t`Rows` }} />
               <Chart
                 {...plot}
-                title="Size on disk"
+                title={t`Size on disk`}
                 format={bytes}
-                series={{ bytesOnDisk: "Markers and cursors" }}
+                series={{ bytesOnDisk: t`Markers and cursors` }}
               />
               <Chart
                 {...plot}
-                title="Flag computations"
+                title={t`Flag computations`}
                 format={rounded}
-                series={{ flagComputationsPerMinute: "Per minute" }}
+                series={{ flagComputationsPerMinute: t`Per minute` }}
               />
               <Chart
                 {...plot}
-                title="Time of a computation"
+                title={t`Time of a computation`}
                 format={milliseconds}
-                series={{ flagMeanMs: "Mean", flagP99Ms: "99th percentile" }}
+                series={{ flagMeanMs: t`Mean`, flagP99Ms: t`99th percentile` }}
               />
               <Chart
                 {...plot}
-                title="Cache of counts"
+                title={t`Cache of counts`}
                 format={percent}
                 top={1}
-                series={{ cacheHitRate: "Hits", cacheUpdateRate: "Updates" }}
+                series={{ cacheHitRate: t`Hits`, cacheUpdateRate: t`Updates` }}
               />
             </div>
             <Jobs {...statistics} />
@@ -134,19 +138,20 @@ export function Statistics() {
 }
 
 function Tiles({ markers, cursors, bytesOnDisk, lastHour }: Figures) {
+  const { members, guests } = markers;
   const tiles = [
     [
-      "Read markers",
-      number(markers.guests + markers.members),
-      `${count(markers.members, "member")}, ${count(markers.guests, "guest")}`,
+      t`Read markers`,
+      number(guests + members),
+      t`${plural(members, { one: "# member", other: "# members" })}, ${plural(guests, { one: "# guest", other: "# guests" })}`,
     ],
-    ["Cursors", number(cursors.total), `${orDash(bytesOnDisk, bytes)} with the markers`],
+    [t`Cursors`, number(cursors.total), t`${orDash(bytesOnDisk, bytes)} with the markers`],
     [
-      "Computing flags",
+      t`Computing flags`,
       orDash(lastHour.flagMeanMs, milliseconds),
-      `mean; 99% within ${orDash(lastHour.flagP99Ms, milliseconds)}`,
+      t`mean; 99% within ${orDash(lastHour.flagP99Ms, milliseconds)}`,
     ],
-    ["Cache hits", orDash(lastHour.cacheHitRate, percent), "in the last hour"],
+    [t`Cache hits`, orDash(lastHour.cacheHitRate, percent), t`in the last hour`],
   ];
   return (
     <dl className="tiles">
@@ -161,31 +166,40 @@ function Tiles({ markers, cursors, bytesOnDisk, lastHour }: Figures) {
   );
 }
 
+type RunProps = { at: string; took: string; removed: Figures["jobs"][number]["removed"] };
+
+function LastRun({ at, took, removed }: RunProps) {
+  const rows = list(removed.filter(({ count }) => count).map(countOfRows));
+  return rows ? (
+    <Trans>
+      Ran <Time value={at} /> in <Verbatim text={took} />, and removed <Verbatim text={rows} />.
+    </Trans>
+  ) : (
+    <Trans>
+      Ran <Time value={at} /> in <Verbatim text={took} />, and removed nothing.
+    </Trans>
+  );
+}
+
 function Jobs({ jobs }: Figures) {
   return (
-    <ul className="card rows" aria-label="Background jobs">
+    <ul className="card rows" aria-label={t`Background jobs`}>
       {jobs.map(({ name, lastRunAt, durationMs, failed, isRunning, removed }) => (
         <li key={name}>
           <div className="row-main">
             <h2 className="row-title">
-              Job: {name} {isRunning && <span className="badge">Running</span>}
-              {failed && <span className="badge bad">Failed: see the server's log</span>}
+              {t`Job: ${jobName(name)}`} {isRunning && <span className="badge">{t`Running`}</span>}
+              {failed && <span className="badge bad">{t`Failed: see the server's log`}</span>}
             </h2>
             {lastRunAt && (
               <p className="meta">
-                Ran <Time value={lastRunAt} /> in {orDash(durationMs, milliseconds)}, and removed{" "}
-                {list(
-                  removed
-                    .filter((rows) => rows.count)
-                    .map(({ kind, count: rows }) => count(rows, kind.replace(/s$/, ""), kind)),
-                ) || "nothing"}
-                .
+                <LastRun at={lastRunAt} took={orDash(durationMs, milliseconds)} removed={removed} />
               </p>
             )}
           </div>
         </li>
       ))}
-      {!jobs.length && <li className="meta">No background job has run yet.</li>}
+      {!jobs.length && <li className="meta">{t`No background job has run yet.`}</li>}
     </ul>
   );
 }

@@ -1,8 +1,9 @@
+import type { MessageDescriptor } from "@lingui/core";
+import { msg, plural, t } from "@lingui/core/macro";
 import { Send } from "lucide-react";
 import { Redirect, useParams } from "wouter";
 import { useSession } from "../api/session";
 import { Action } from "../ui/Action";
-import { count } from "../ui/format";
 import { PagedList } from "../ui/PagedList";
 import { useAfter } from "../ui/Pager";
 import { Empty, Loaded } from "../ui/states";
@@ -10,19 +11,19 @@ import { Time } from "../ui/Time";
 import { EVENTS, Retry, Test, useWebhooks } from "./webhookOperations";
 import { WebhookRow } from "./Webhooks";
 
-const NAMES: Record<string, string> = { ...EVENTS, TEST: "Test" };
+const NAMES: Record<string, MessageDescriptor> = { ...EVENTS, TEST: msg`Test` };
 const OUTCOMES = {
-  WAITING: "Waiting",
-  DELIVERED: "Delivered",
-  FAILED: "Failed",
-  WITHHELD: "Withheld",
+  WAITING: msg`Waiting`,
+  DELIVERED: msg`Delivered`,
+  FAILED: msg`Failed`,
+  WITHHELD: msg`Withheld`,
 };
 
 export function WebhookDeliveries() {
   const { mutate, refetchQueries } = useSession();
   const { id } = useParams<{ id: string }>();
   const query = useWebhooks({ after: useAfter() });
-  const empty = <Empty icon={Send} title="No deliveries in the last 7 days" />;
+  const empty = <Empty icon={Send} title={t`No deliveries in the last 7 days`} />;
   return (
     <Loaded query={query}>
       {({ webhooks }) => {
@@ -35,7 +36,7 @@ export function WebhookDeliveries() {
             </ul>
             <div className="actions">
               <Action run={() => mutate(Test, { id }).then(refetchQueries)}>
-                <Send /> Send a test
+                <Send /> {t`Send a test`}
               </Action>
             </div>
             <PagedList page={hook.deliveries} empty={empty}>
@@ -43,16 +44,17 @@ export function WebhookDeliveries() {
                 <li key={id}>
                   <div className="row-main">
                     <h2 className="row-title">
-                      {NAMES[event]}: {OUTCOMES[outcome]}
+                      {t(NAMES[event]!)}: {t(OUTCOMES[outcome])}
                     </h2>
                     {detail && <p>{detail}</p>}
                     <p className="meta">
-                      <Time value={createdAt} /> · {count(tries, "try", "tries")} · {key}
+                      <Time value={createdAt} /> ·{" "}
+                      {plural(tries, { one: "# try", other: "# tries" })} · {key}
                     </p>
                   </div>
                   {outcome !== "WAITING" && (
                     <Action run={() => mutate(Retry, { id }).then(refetchQueries)}>
-                      {outcome === "DELIVERED" ? "Send again" : "Retry"}
+                      {outcome === "DELIVERED" ? t`Send again` : t`Retry`}
                     </Action>
                   )}
                 </li>

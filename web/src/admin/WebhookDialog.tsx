@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { useSession } from "../api/session";
 import { useForums } from "../forums/tree";
 import { Dialog, FormDialog, openDialog } from "../ui/Dialog";
@@ -10,12 +11,12 @@ const differs = (one: string[], other: string[]) =>
 /** It replaces the open dialog. */
 export const showSecret = (secret: string) =>
   openDialog(
-    <Dialog key={secret} title="The webhook's secret">
+    <Dialog key={secret} title={t`The webhook's secret`}>
       <div className="form">
         <Field
-          label="Secret"
+          label={t`Secret`}
           name="secret"
-          hint="Give it to your receiver now. It is shown only this once."
+          hint={t`Give it to your receiver now. It is shown only this once.`}
           readOnly
           value={secret}
           onFocus={({ target }) => target.select()}
@@ -49,13 +50,13 @@ export function WebhookDialog({ hook }: { hook?: Webhook }) {
 
   const fields = (
     <>
-      <Field label="Address" name="url" type="url" required defaultValue={hook?.url} />
+      <Field label={t`Address`} name="url" type="url" required defaultValue={hook?.url} />
       <fieldset>
-        <legend>Events</legend>
+        <legend>{t`Events`}</legend>
         {Object.entries(EVENTS).map(([event, label]) => (
           <Checkbox
             key={event}
-            label={label}
+            label={t(label)}
             name="events"
             value={event}
             defaultChecked={(hook?.events ?? ["POST_PUBLISHED"]).some((each) => each === event)}
@@ -63,7 +64,7 @@ export function WebhookDialog({ hook }: { hook?: Webhook }) {
         ))}
       </fieldset>
       <fieldset>
-        <legend>Send posts from these forums even if guests cannot read them</legend>
+        <legend>{t`Send posts from these forums even if guests cannot read them`}</legend>
         {forums.map(({ id, fullTitle }) => (
           <Checkbox
             key={id}
@@ -77,12 +78,12 @@ export function WebhookDialog({ hook }: { hook?: Webhook }) {
     </>
   );
   return hook ? (
-    <FormDialog title="Edit webhook" submit="Save" onSubmit={save}>
+    <FormDialog title={t`Edit webhook`} submit={t`Save`} onSubmit={save}>
       {fields}
     </FormDialog>
   ) : (
-    <Dialog title="New webhook">
-      <Form submit="Create" onSubmit={save}>
+    <Dialog title={t`New webhook`}>
+      <Form submit={t`Create`} onSubmit={save}>
         {fields}
       </Form>
     </Dialog>

@@ -1,6 +1,9 @@
+import { t } from "@lingui/core/macro";
+import { Trans } from "@lingui/react/macro";
 import { KeyRound, Pencil, Plus, Power, Trash2, Webhook as WebhookIcon } from "lucide-react";
 import { Link } from "wouter";
 import { useSession } from "../api/session";
+import { isolated } from "../language/direction";
 import { Dialog, FormDialog, openDialog } from "../ui/Dialog";
 import { Form } from "../ui/Form";
 import { Menu, MenuItem } from "../ui/Menu";
@@ -12,8 +15,8 @@ import { Delete, EVENTS, Renew, Update, useWebhooks, type Webhook } from "./webh
 
 export function Webhooks() {
   const empty = (
-    <Empty icon={WebhookIcon} title="No webhooks">
-      <p>A webhook tells another program of new posts, members, reports and notifications.</p>
+    <Empty icon={WebhookIcon} title={t`No webhooks`}>
+      <p>{t`A webhook tells another program of new posts, members, reports and notifications.`}</p>
     </Empty>
   );
   return (
@@ -22,7 +25,7 @@ export function Webhooks() {
         <>
           <div className="actions">
             <button className="button primary" onClick={() => openDialog(<WebhookDialog />)}>
-              <Plus /> New webhook
+              <Plus /> {t`New webhook`}
             </button>
           </div>
           <Rows items={webhooks} empty={empty}>
@@ -40,8 +43,8 @@ export function SwitchedOffNotice() {
   return (
     data?.webhooks.some(({ offReason }) => offReason) && (
       <p className="notice error">
-        A webhook was switched off because its receiver failed.{" "}
-        <Link href="/admin/webhooks">See which</Link>
+        {t`A webhook was switched off because its receiver failed.`}{" "}
+        <Link href="/admin/webhooks">{t`See which`}</Link>
       </p>
     )
   );
@@ -53,25 +56,25 @@ export function WebhookRow({ hook }: { hook: Webhook }) {
   const toggle = () => mutate(Update, { input: { id, isOn: !isOn } }).then(refetchQueries);
   const renew = () =>
     openDialog(
-      <Dialog title="Replace the secret">
+      <Dialog title={t`Replace the secret`}>
         <Form
-          submit="Replace"
+          submit={t`Replace`}
           danger
           onSubmit={async () => showSecret((await mutate(Renew, { id })).renewWebhookSecret.secret)}
         >
-          <p>Your receiver will refuse calls until it has the new one. They are tried for a day.</p>
+          <p>{t`Your receiver will refuse calls until it has the new one. They are tried for a day.`}</p>
         </Form>
       </Dialog>,
     );
   const remove = () =>
     openDialog(
       <FormDialog
-        title="Delete webhook"
-        submit="Delete"
+        title={t`Delete webhook`}
+        submit={t`Delete`}
         danger
         onSubmit={() => mutate(Delete, { id }).then(refetchQueries)}
       >
-        <p>What waits to be sent to it is dropped. This cannot be undone.</p>
+        <p>{t`What waits to be sent to it is dropped. This cannot be undone.`}</p>
       </FormDialog>,
     );
   return (
@@ -80,31 +83,34 @@ export function WebhookRow({ hook }: { hook: Webhook }) {
         <h2 className="row-title">
           <Link href={`/admin/webhooks/${id}`}>{url}</Link>
           {"\u2002"}
-          {!isOn && <span className="badge">Off</span>}
+          {!isOn && <span className="badge">{t`Off`}</span>}
         </h2>
         <p className="meta">
-          {events.map((event) => EVENTS[event]).join(", ")}
-          {forums.length > 0 && ` · also from ${forums.map(({ title }) => title).join(", ")}`}
+          {events.map((event) => t(EVENTS[event])).join(", ")}
+          {forums.length > 0 &&
+            " · " + t`also from ${forums.map(({ title }) => isolated(title)).join(", ")}`}
         </p>
-        {offReason && <p>Switched off. {offReason}</p>}
+        {offReason && <p>{t`Switched off. ${offReason}`}</p>}
         {isOn && failingSince && (
           <p>
-            It began to fail <Time value={failingSince} />
+            <Trans>
+              It began to fail <Time value={failingSince} />
+            </Trans>
           </p>
         )}
       </div>
-      <Menu label={`Actions for ${url}`}>
+      <Menu label={t`Actions for ${url}`}>
         <MenuItem icon={Pencil} run={() => openDialog(<WebhookDialog hook={hook} />)}>
-          Edit
+          {t`Edit`}
         </MenuItem>
         <MenuItem icon={Power} run={toggle}>
-          {isOn ? "Switch off" : "Switch on"}
+          {isOn ? t`Switch off` : t`Switch on`}
         </MenuItem>
         <MenuItem icon={KeyRound} run={renew}>
-          Replace the secret
+          {t`Replace the secret`}
         </MenuItem>
         <MenuItem icon={Trash2} danger run={remove}>
-          Delete
+          {t`Delete`}
         </MenuItem>
       </Menu>
     </li>

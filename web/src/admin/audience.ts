@@ -1,5 +1,7 @@
+import { t } from "@lingui/core/macro";
 import { list } from "../ui/format";
 import type { Forum } from "./forumOperations";
+import { groupName } from "./groupWords";
 
 /** Those who are in one of these groups. */
 type Groups = string[];
@@ -24,7 +26,8 @@ export function inWords(conditions: Groups[]) {
     if (!kept.some((other) => isWithin(other, next)))
       kept = [...kept.filter((other) => !isWithin(next, other)), next];
   }
-  return kept.map((groups) => list(groups) || "admins").join(", if also in ");
+  const [first = "", ...rest] = kept.map((groups) => list(groups.map(groupName)) || t`admins`);
+  return rest.reduce((people, groups) => t`${people}, if also in ${groups}`, first);
 }
 
 export const letsInMore = (after: Groups[], before: Groups[]) =>

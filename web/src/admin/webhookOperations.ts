@@ -1,3 +1,5 @@
+import type { MessageDescriptor } from "@lingui/core";
+import { msg } from "@lingui/core/macro";
 import { useEffect } from "react";
 import { useQuery } from "urql";
 import { PageFields } from "../api/fragments";
@@ -81,14 +83,14 @@ export const Retry = graphql(`
   }
 `);
 
-export const EVENTS: Record<Webhook["events"][number], string> = {
-  POST_PUBLISHED: "Post published",
-  POST_EDITED: "Post edited",
-  POST_DELETED: "Post deleted",
-  MEMBER_JOINED: "Member joined",
-  REPORT_FILED: "Report filed",
-  NOTIFICATION_DUE: "Notification due",
-  BADGE_CHANGED: "Badge changed",
+export const EVENTS: Record<Webhook["events"][number], MessageDescriptor> = {
+  POST_PUBLISHED: msg`Post published`,
+  POST_EDITED: msg`Post edited`,
+  POST_DELETED: msg`Post deleted`,
+  MEMBER_JOINED: msg`Member joined`,
+  REPORT_FILED: msg`Report filed`,
+  NOTIFICATION_DUE: msg`Notification due`,
+  BADGE_CHANGED: msg`Badge changed`,
 };
 
 /** No event tells of webhooks, so it asks again and again. */

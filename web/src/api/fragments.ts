@@ -28,7 +28,10 @@ export const ViewerIdentity = graphql(
       isStaff
       isAdmin
       mustConfirmEmail
+      language
       site {
+        language
+        forcesLanguage
         name
         description
         hasRules

@@ -1,3 +1,5 @@
+import { msg, t } from "@lingui/core/macro";
+import { Trans } from "@lingui/react/macro";
 import type { Message } from "@readmark/client";
 import { Check, CheckCheck, Flag, Trash2 } from "lucide-react";
 import { useState } from "react";
@@ -44,25 +46,25 @@ const Report = graphql(`
   }
 `);
 
-const STEPS = { SENT: "Sent", DELIVERED: "Delivered", READ: "Read" };
+const STEPS = { SENT: msg`Sent`, DELIVERED: msg`Delivered`, READ: msg`Read` };
 
 export function Bubble({ message, isGroup }: { message: Message; isGroup: boolean }) {
   const { mutate } = useSession();
   const [isUnfolded, setUnfolded] = useState(false);
   const { id, author, status, readerCount, viewerDidAuthor: isOwn } = message;
   const body = message.isDeleted ? (
-    <p className="meta">This message was deleted.</p>
+    <p className="meta">{t`This message was deleted.`}</p>
   ) : (
     <Prose html={message.bodyHtml} />
   );
   const deleteDialog = (
     <FormDialog
-      title="Delete this message"
-      submit="Delete"
+      title={t`Delete this message`}
+      submit={t`Delete`}
       danger
       onSubmit={() => mutate(DeleteMessage, { id })}
     >
-      <p>Its text is removed for everyone, for good.</p>
+      <p>{t`Its text is removed for everyone, for good.`}</p>
     </FormDialog>
   );
   return (
@@ -75,7 +77,7 @@ export function Bubble({ message, isGroup }: { message: Message; isGroup: boolea
         <div className="bubble">
           {author.isIgnored ? (
             <details onToggle={({ newState }) => setUnfolded(newState === "open")}>
-              <summary>From someone you ignore</summary>
+              <summary>{t`From someone you ignore`}</summary>
               {body}
             </details>
           ) : (
@@ -92,13 +94,13 @@ export function Bubble({ message, isGroup }: { message: Message; isGroup: boolea
               onClick={() => openDialog(<ReceiptList id={id} />)}
             >
               {status === "SENT" ? <Check /> : <CheckCheck />}
-              {isGroup && readerCount ? `Read by ${readerCount}` : STEPS[status]}
+              {isGroup && readerCount ? t`Read by ${readerCount}` : t(STEPS[status])}
             </button>
           )}
           {isOwn && !message.isDeleted && (
             <button
               className="receipt"
-              aria-label="Delete this message"
+              aria-label={t`Delete this message`}
               onClick={() => openDialog(deleteDialog)}
             >
               <Trash2 />
@@ -107,7 +109,7 @@ export function Bubble({ message, isGroup }: { message: Message; isGroup: boolea
           {!isOwn && !message.isDeleted && (
             <button
               className="receipt"
-              aria-label="Report this message"
+              aria-label={t`Report this message`}
               onClick={() => openDialog(<ReportDialog id={id} />)}
             >
               <Flag />
@@ -123,16 +125,16 @@ function ReportDialog({ id }: { id: string }) {
   const { mutate } = useSession();
   async function report(reason: string) {
     await mutate(Report, { input: { messageId: id, reason } });
-    toast("Staff will look at this message.");
+    toast(t`Staff will look at this message.`);
   }
   return (
     <FormDialog
-      title="Report this message"
-      submit="Report"
+      title={t`Report this message`}
+      submit={t`Report`}
       onSubmit={({ text }) => report(text("reason"))}
     >
-      <p>Staff will see this one message and who wrote it, but not the rest of the conversation.</p>
-      <TextField label="Reason" name="reason" required />
+      <p>{t`Staff will see this one message and who wrote it, but not the rest of the conversation.`}</p>
+      <TextField label={t`Reason`} name="reason" required />
     </FormDialog>
   );
 }
@@ -143,7 +145,7 @@ function ReceiptList({ id }: { id: string }) {
     (changes) => changes.conversations.length > 0,
   );
   return (
-    <Dialog title="Who has it">
+    <Dialog title={t`Who has it`}>
       <Loaded query={query}>
         {({ node }) => (
           <ul className="card rows">
@@ -156,15 +158,15 @@ function ReceiptList({ id }: { id: string }) {
                   </span>
                   <span className="meta">
                     {readAt ? (
-                      <>
+                      <Trans>
                         Read <Time value={readAt} />
-                      </>
+                      </Trans>
                     ) : deliveredAt ? (
-                      <>
+                      <Trans>
                         Delivered <Time value={deliveredAt} />
-                      </>
+                      </Trans>
                     ) : (
-                      "Sent"
+                      t`Sent`
                     )}
                   </span>
                 </li>
@@ -172,7 +174,7 @@ function ReceiptList({ id }: { id: string }) {
           </ul>
         )}
       </Loaded>
-      <p className="meta">A read shows only for those who allow read receipts.</p>
+      <p className="meta">{t`A read shows only for those who allow read receipts.`}</p>
     </Dialog>
   );
 }

@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { CheckCheck, LogOut, UserPlus } from "lucide-react";
 import { Fragment } from "react";
 import { useLocation } from "wouter";
@@ -14,7 +15,7 @@ import { Page } from "../ui/Page";
 import { PersonLink } from "../ui/Person";
 import { Followed, Missing } from "../ui/states";
 import { Messages } from "./Messages";
-import { INBOX_TRAIL, titleOf } from "./participants";
+import { inboxTrail, titleOf } from "./participants";
 import { ReceiptsSetting } from "./ReceiptsSetting";
 
 const Add = graphql(`
@@ -44,7 +45,7 @@ export function ConversationPage({ id }: { id: string }) {
       {(data) => (
         <Page
           title={titleOf(data.conversation, me)}
-          trail={INBOX_TRAIL}
+          trail={inboxTrail()}
           subtitle={data.conversation.participants.map((author, index) => (
             <Fragment key={author.id}>
               {index > 0 && ", "}
@@ -70,36 +71,36 @@ function Actions({ id }: { id: string }) {
       await mutate(Add, { input: { conversationId: id, authorId } });
   }
   const addDialog = (
-    <FormDialog title="Add members" submit="Add" onSubmit={add}>
-      <MemberPicker label="Members" hint="They will see messages from now on." />
+    <FormDialog title={t`Add members`} submit={t`Add`} onSubmit={add}>
+      <MemberPicker label={t`Members`} hint={t`They will see messages from now on.`} />
     </FormDialog>
   );
   const leaveDialog = (
     <FormDialog
-      title="Leave this conversation"
-      submit="Leave"
+      title={t`Leave this conversation`}
+      submit={t`Leave`}
       danger
       onSubmit={() => mutate(Leave, { id }).then(() => navigate("/messages"))}
     >
-      <p>You will no longer be able to read it. What you wrote stays for the others.</p>
+      <p>{t`You will no longer be able to read it. What you wrote stays for the others.`}</p>
     </FormDialog>
   );
   const receiptsDialog = (
-    <Dialog title="Read receipts">
+    <Dialog title={t`Read receipts`}>
       <ReceiptsSetting />
     </Dialog>
   );
 
   return (
-    <Menu label="Conversation actions" className="button icon">
+    <Menu label={t`Conversation actions`} className="button icon">
       <MenuItem icon={UserPlus} run={() => openDialog(addDialog)}>
-        Add members
+        {t`Add members`}
       </MenuItem>
       <MenuItem icon={CheckCheck} run={() => openDialog(receiptsDialog)}>
-        Read receipts
+        {t`Read receipts`}
       </MenuItem>
       <MenuItem icon={LogOut} danger run={() => openDialog(leaveDialog)}>
-        Leave
+        {t`Leave`}
       </MenuItem>
     </Menu>
   );

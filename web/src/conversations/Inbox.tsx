@@ -1,7 +1,11 @@
+import { t } from "@lingui/core/macro";
 import { Mail, Plus, Users } from "lucide-react";
 import { Link } from "wouter";
 import { useViewer } from "../api/hooks";
 import { readmark } from "../api/readmark";
+import { isolated } from "../language/direction";
+import { newCount } from "../ui/format";
+import { nameOf } from "../ui/names";
 import { Page } from "../ui/Page";
 import { PagedList } from "../ui/PagedList";
 import { useAfter } from "../ui/Pager";
@@ -17,11 +21,11 @@ export function Inbox() {
   const inbox = readmark.inbox({ after: useAfter() });
   return (
     <Page
-      title="Messages"
-      subtitle="Private to those who are in them. Staff see a message only if it is reported."
+      title={t`Messages`}
+      subtitle={t`Private to those who are in them. Staff see a message only if it is reported.`}
       actions={
         <Link className="button primary" href="/messages/new">
-          <Plus /> New message
+          <Plus /> {t`New message`}
         </Link>
       }
     >
@@ -30,8 +34,8 @@ export function Inbox() {
           <PagedList
             page={conversations}
             empty={
-              <Empty icon={Mail} title="No conversations yet">
-                <p>Write to one member, or to a group.</p>
+              <Empty icon={Mail} title={t`No conversations yet`}>
+                <p>{t`Write to one member, or to a group.`}</p>
               </Empty>
             }
           >
@@ -49,16 +53,16 @@ export function Inbox() {
                     <Link className="row-link" href={paths.conversation(id)}>
                       {titleOf(people, me)}
                     </Link>
-                    {unreadCount > 0 && <span className="badge new">{unreadCount} new</span>}
+                    {unreadCount > 0 && <span className="badge new">{newCount(unreadCount)}</span>}
                   </h2>
                   {last && (
                     <p className="meta one-line">
-                      <bdi>{last.viewerDidAuthor ? "You" : last.author.name}</bdi>:{" "}
+                      <bdi>{last.viewerDidAuthor ? t`You` : nameOf(last.author)}</bdi>:{" "}
                       {last.isDeleted
-                        ? "(deleted)"
+                        ? t`(deleted)`
                         : last.author.isIgnored
-                          ? "(ignored)"
-                          : plainText(last.bodyHtml)}
+                          ? t`(ignored)`
+                          : isolated(plainText(last.bodyHtml))}
                     </p>
                   )}
                 </div>

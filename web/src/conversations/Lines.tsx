@@ -1,3 +1,4 @@
+import { Trans } from "@lingui/react/macro";
 import type { OpenConversation } from "@readmark/client";
 import { PersonLink } from "../ui/Person";
 import { Time } from "../ui/Time";
@@ -10,13 +11,20 @@ export function Lines({ lines, after }: Props) {
     .filter((line) => line.afterMessageId === after)
     .map(({ id, kind, member, addedBy, createdAt }) => (
       <p key={id} className="meta line">
-        {addedBy && (
-          <>
-            <PersonLink author={addedBy} /> added{" "}
-          </>
-        )}
-        <PersonLink author={member} />
-        {kind === "LEFT" ? " left" : !addedBy && " was added"} · <Time value={createdAt} />
+        {kind === "LEFT" ? (
+          <Trans>
+            <PersonLink author={member} /> left
+          </Trans>
+        ) : addedBy ? (
+          <Trans>
+            <PersonLink author={addedBy} /> added <PersonLink author={member} />
+          </Trans>
+        ) : (
+          <Trans>
+            <PersonLink author={member} /> was added
+          </Trans>
+        )}{" "}
+        · <Time value={createdAt} />
       </p>
     ));
 }

@@ -1,9 +1,9 @@
+import { plural, t } from "@lingui/core/macro";
 import type { ConversationData, Message, Messages as Store } from "@readmark/client";
 import { useShown } from "@readmark/client/react";
 import { Fragment, useEffect, useLayoutEffect, useRef, useState } from "react";
 import { Earlier, Later, NewDivider } from "../reading/ThreadEnds";
 import { Form } from "../ui/Form";
-import { count } from "../ui/format";
 import { plainText } from "../ui/Prose";
 import { useDraft } from "../writing/drafts";
 import { Editor } from "../writing/Editor";
@@ -56,25 +56,25 @@ export function Messages({ store, data }: { store: Store; data: ConversationData
     <>
       <div className="thread messages" ref={list}>
         {pageInfo.hasPreviousPage ? (
-          <Earlier label="Earlier messages" load={store.loadEarlier} />
+          <Earlier label={t`Earlier messages`} load={store.loadEarlier} />
         ) : (
           <Lines lines={conversation.lines} after={null} />
         )}
         {nodes.length === 0 && (
-          <p className="notice">You will see the messages that are sent from now on.</p>
+          <p className="notice">{t`You will see the messages that are sent from now on.`}</p>
         )}
         {nodes.map((message) => (
           <Fragment key={message.id}>
-            {message.id === store.firstNewId && <NewDivider label="New messages" />}
+            {message.id === store.firstNewId && <NewDivider label={t`New messages`} />}
             <Bubble message={message} isGroup={conversation.participants.length > 2} />
             <Lines lines={conversation.lines} after={message.id} />
           </Fragment>
         ))}
         {pageInfo.hasNextPage && (
-          <Later key={pageInfo.endCursor} label="Later messages" load={store.loadLater} />
+          <Later key={pageInfo.endCursor} label={t`Later messages`} load={store.loadLater} />
         )}
       </div>
-      <Form className="card docked short" submit="Send" onSubmit={send}>
+      <Form className="card docked short" submit={t`Send`} onSubmit={send}>
         {sentPastUnread && conversation.unreadCount > 0 && (
           <div className="message own sent" role="status">
             <div>
@@ -82,12 +82,15 @@ export function Messages({ store, data }: { store: Store; data: ConversationData
                 {plainText(sentPastUnread.bodyHtml)}
               </p>
               <p className="meta">
-                Sent, after {count(conversation.unreadCount, "message")} that you have yet to read.
+                {plural(conversation.unreadCount, {
+                  one: "Sent, after # message that you have yet to read.",
+                  other: "Sent, after # messages that you have yet to read.",
+                })}
               </p>
             </div>
           </div>
         )}
-        <Editor label="Your message" draft={draft} />
+        <Editor label={t`Your message`} draft={draft} />
       </Form>
     </>
   );

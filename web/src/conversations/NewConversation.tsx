@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { useEffect, useEffectEvent, useState } from "react";
 import { useLocation, useSearchParams } from "wouter";
 import { MemberInput, useMemberIds, type Picked } from "../accounts/MemberPicker";
@@ -10,7 +11,7 @@ import { paths } from "../ui/paths";
 import { Loading } from "../ui/states";
 import { useDraft } from "../writing/drafts";
 import { Editor } from "../writing/Editor";
-import { INBOX_TRAIL } from "./participants";
+import { inboxTrail } from "./participants";
 import { useSendOnce } from "./sending";
 
 const Existing = graphql(`
@@ -40,7 +41,7 @@ export function NewConversation() {
   // A link to someone else leads to another draft, so that no text changes its recipients.
   const place = ["new-conversation", ...to].join("\n");
   return (
-    <Page title="New message" trail={INBOX_TRAIL}>
+    <Page title={t`New message`} trail={inboxTrail()}>
       <FirstMessage key={place} place={place} to={to} />
     </Page>
   );
@@ -98,13 +99,13 @@ function FirstMessage({ place, to }: { place: string; to: string[] }) {
   return (
     <Form
       className="card padded"
-      submit="Send"
+      submit={t`Send`}
       onSubmit={start}
-      aside={draft.exists && "Draft saved"}
+      aside={draft.exists && t`Draft saved`}
     >
-      <MemberInput label="To" picked={picked} onChange={(next) => change(draft.body, next)} />
+      <MemberInput label={t`To`} picked={picked} onChange={(next) => change(draft.body, next)} />
       <Editor
-        label="Your message"
+        label={t`Your message`}
         draft={{ ...draft, change: ({ body = "" }) => change(body, picked) }}
       />
     </Form>

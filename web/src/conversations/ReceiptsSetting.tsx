@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { useQuery } from "urql";
 import { graphql } from "../api/graphql";
 import { useSession } from "../api/session";
@@ -28,8 +29,8 @@ export function ReceiptsSetting() {
   const [{ data }] = useQuery({ query: Setting });
   return (
     <Checkbox
-      label="Let others see when I have read their messages"
-      hint="Turning it on shows no earlier read. Turning it off removes your read times for good."
+      label={t`Let others see when I have read their messages`}
+      hint={t`Turning it on shows no earlier read. Turning it off removes your read times for good.`}
       name="allowReadReceipts"
       disabled={!data}
       checked={data?.viewer.allowReadReceipts ?? false}

@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { detailOf, reasonOf } from "../api/errors";
 import { graphql } from "../api/graphql";
 import { useSession } from "../api/session";
@@ -58,7 +59,7 @@ export function useSendOnce() {
         if (reasonOf(error) !== "CLIENT_KEY_REUSED") throw error;
         if (detailOf(error, "conversationId") === conversationId)
           await dropIfRevised(String(detailOf(error, "messageId")), body);
-        else toast("An earlier try reached those whom you had chosen then. It is in Messages.");
+        else toast(t`An earlier try reached those whom you had chosen then. It is in Messages.`);
       }
     }
   };

@@ -8,7 +8,7 @@ import { messageOf, words } from "./words";
 export function account(client: Client) {
   const element = make("div", { className: "account" });
   const problem = problemLine();
-  const name = make("input", { required: true, autocomplete: "username" });
+  const name = make("input", { required: true, autocomplete: "username", dir: "auto" });
   const password = make("input", { required: true, type: "password" });
   password.autocomplete = "current-password";
   const { decides, error } = host.get();
@@ -30,20 +30,20 @@ export function account(client: Client) {
   const form = make(
     "form",
     { className: "row", onsubmit: attempt(problem, logIn) },
-    labelled(words.name, name),
-    labelled(words.password, password),
-    make("button", { className: "primary" }, words.logIn),
-    button(words.cancel, () => setLoggingIn(false)),
+    labelled(words.name(), name),
+    labelled(words.password(), password),
+    make("button", { className: "primary" }, words.logIn()),
+    button(words.cancel(), () => setLoggingIn(false)),
   );
   const asGuest = make(
     "p",
     { className: "row" },
-    button(words.logIn, () => setLoggingIn(true)),
-    link(words.register, `${forumUrl}/register`),
+    button(words.logIn(), () => setLoggingIn(true)),
+    link(words.register(), `${forumUrl}/register`),
   );
   const who = make("span");
   const logOut = attempt(problem, () => client.logOut());
-  const asMember = make("p", { className: "row" }, who, !decides && button(words.logOut, logOut));
+  const asMember = make("p", { className: "row" }, who, !decides && button(words.logOut(), logOut));
 
   function show(now: Identity | undefined) {
     viewer = now;

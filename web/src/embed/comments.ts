@@ -1,5 +1,6 @@
 import type { Client, SentPost } from "@readmark/client";
 import { copyCode } from "../ui/copyCode";
+import { nameOf } from "../ui/names";
 import { preparePost } from "../ui/postHtml";
 import { attempt, button, make, problemLine, setChildren } from "./dom";
 import { forumUrl } from "./session";
@@ -20,25 +21,25 @@ export function commentList(client: Client, onDeleted: (comment: Comment) => voi
     const { id, author, createdAt, isWaiting } = comment;
     const problem = problemLine();
     const remove = attempt(problem, async () => {
-      if (!confirm(words.confirmDelete)) return;
+      if (!confirm(words.confirmDelete())) return;
       await client.request(DELETE, { postId: id });
       onDeleted(comment);
     });
     const head = make(
       "header",
       {},
-      make("bdi", { className: "author" }, author.name),
+      make("bdi", { className: "author" }, nameOf(author)),
       // Only members' names are unique.
-      author.kind === "GUEST" && make("span", {}, words.guest),
+      author.kind === "GUEST" && make("span", {}, words.guest()),
       make("time", { dateTime: createdAt }, words.time(createdAt)),
-      comment.editedAt && make("span", {}, words.edited),
-      make("span", { className: "badge new" }, words.isNew),
-      isWaiting && make("span", { className: "waiting" }, words.isWaiting),
-      comment.viewerCanDelete && button(words.delete, remove),
+      comment.editedAt && make("span", {}, words.edited()),
+      make("span", { className: "badge new" }, words.isNew()),
+      isWaiting && make("span", { className: "waiting" }, words.isWaiting()),
+      comment.viewerCanDelete && button(words.delete(), remove),
     );
     const text = textOf(comment);
     const body = author.isIgnored
-      ? make("details", {}, make("summary", {}, words.ignored), text)
+      ? make("details", {}, make("summary", {}, words.ignored()), text)
       : text;
     const article = make("article", {}, head, body, problem);
     if (!isWaiting && !author.isIgnored) article.dataset.item = id;

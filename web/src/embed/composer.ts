@@ -39,7 +39,7 @@ export function composer(place: Place, title: () => string, onSent: (post: Sent)
   const body = make("textarea", { required: true, rows: 4, dir: "auto", value: unsent });
   const name = make("input", { autocomplete: "name", dir: "auto", value: lastName });
   const problem = problemLine();
-  body.placeholder = words.commentHint;
+  body.placeholder = words.commentHint();
 
   async function send() {
     const input = {
@@ -58,16 +58,16 @@ export function composer(place: Place, title: () => string, onSent: (post: Sent)
       const reason = error instanceof ReadmarkError && error.reason;
       if (reason !== "CLIENT_KEY_REUSED" && reason !== "NOT_FOUND") throw error;
       draft({ clientKey: newKey() });
-      problem.textContent = reason === "NOT_FOUND" ? words.closed : words.storedEarlier;
+      problem.textContent = reason === "NOT_FOUND" ? words.closed() : words.storedEarlier();
     }
   }
 
-  const guestName = labelled(words.guestName, name);
-  const submit = make("button", { className: "primary" }, words.send);
+  const guestName = labelled(words.guestName(), name);
+  const submit = make("button", { className: "primary" }, words.send());
   const element = make(
     "form",
     { onsubmit: attempt(problem, send) },
-    labelled(words.comment, body),
+    labelled(words.comment(), body),
     problem,
     make("div", { className: "row" }, guestName, submit),
   );

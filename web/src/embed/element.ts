@@ -1,6 +1,7 @@
 import type { Client, State, Status } from "@readmark/client";
 import { make } from "./dom";
 import { host, vouch } from "./host";
+import { chooseLanguage, hasWords, languages, pageLanguage } from "./language";
 import { pagesOf, type Page } from "./pages";
 import { checkOrigin, isWrongOrigin, session } from "./session";
 import css from "./style.css?inline";
@@ -15,7 +16,7 @@ export type View = { show(page: State<Page>, status: Status): void; close?(): vo
 
 /** What both elements do: follow their page's topic, and say what is set up wrongly. */
 export abstract class PageElement extends HTMLElement {
-  static observedAttributes = ["forum", "key", "data-key", "jwt"];
+  static observedAttributes = ["forum", "key", "data-key", "jwt", "lang"];
   private root = this.attachShadow({ mode: "open" });
   private stopSession: (() => void) | undefined;
   private stops: (() => void)[] = [];
@@ -30,7 +31,7 @@ export abstract class PageElement extends HTMLElement {
   connectedCallback() {
     this.root.adoptedStyleSheets = [sheet];
     const restart = () => this.stopSession && this.start();
-    const stops = [session.subscribe(restart), host.subscribe(restart)];
+    const stops = [session, host, languages.active].map((store) => store.subscribe(restart));
     this.stopSession = () => stops.forEach((stop) => stop());
     this.start();
   }
@@ -43,6 +44,7 @@ export abstract class PageElement extends HTMLElement {
 
   attributeChangedCallback(name: string, before: string | null, now: string | null) {
     if (name === "jwt") vouch(now ?? "");
+    else if (name === "lang") pageLanguage.set(now ?? undefined);
     else if (this.stopSession && before !== now) this.start();
   }
 
@@ -52,8 +54,9 @@ export abstract class PageElement extends HTMLElement {
     const client = session.get();
     const forum = this.getAttribute("forum") ?? "";
     const key = this.getAttribute("key") || this.dataset.key || this.defaultKey();
-    const frame = make("div", { className: "frame" });
-    const mistake = make("p", { className: "frame mistake", role: "alert" });
+    const lang = languages.active.get();
+    const frame = make("div", { className: "frame", lang, dir: "ltr" });
+    const mistake = make("p", { className: "frame mistake", role: "alert", lang, dir: "ltr" });
     this.root.replaceChildren(frame, mistake);
     const view = this.open(frame, { client, forum, key });
     let page: State<Page> = {};
@@ -61,9 +64,10 @@ export abstract class PageElement extends HTMLElement {
     const draw = () => {
       const status = client.status().get();
       if (status.error?.code === "NETWORK") void checkOrigin();
-      mistake.textContent = mistakeIn(forum, page);
-      frame.hidden = !!mistake.textContent;
-      mistake.hidden = !frame.hidden;
+      chooseLanguage(status);
+      mistake.textContent = hasWords.get() ? mistakeIn(forum, page) : "";
+      mistake.hidden = !mistake.textContent;
+      frame.hidden = !hasWords.get() || !mistake.hidden;
       view.show(page, status);
     };
     const showPage = (state: State<Page>) => {
@@ -74,6 +78,8 @@ export abstract class PageElement extends HTMLElement {
       pagesOf(client, forum).follow(key, showPage),
       client.status().subscribe(draw),
       isWrongOrigin.subscribe(draw),
+      hasWords.subscribe(draw),
+      pageLanguage.subscribe(draw),
       () => view.close?.(),
     ];
   }
@@ -85,6 +91,6 @@ export abstract class PageElement extends HTMLElement {
 
 function mistakeIn(forum: string, page: State<Page>) {
   if (isWrongOrigin.get()) return words.wrongOrigin(location.origin);
-  if (!forum) return words.noForum;
+  if (!forum) return words.noForum();
   return page.data === null ? words.wrongForum(forum) : "";
 }

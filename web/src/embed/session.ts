@@ -9,7 +9,12 @@ export const connect = (options?: Partial<Options>) =>
   createClient({
     url: forumUrl,
     reportsDeliveries: false,
-    fields: { author: "kind", topic: "keys", post: "viewerCanDelete" },
+    fields: {
+      identity: "language site { language forcesLanguage }",
+      author: "kind",
+      topic: "keys",
+      post: "viewerCanDelete",
+    },
     ...options,
   });
 

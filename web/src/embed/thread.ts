@@ -1,4 +1,5 @@
 import { watchShown, type State, type Status, type Thread } from "@readmark/client";
+import { leaveKeysToInputMethod } from "../language/inputMethod";
 import { paths } from "../ui/paths";
 import { account } from "./account";
 import { commentList } from "./comments";
@@ -14,6 +15,7 @@ const PAGE_SIZE = 50;
 /** `<readmark-thread>`: a page's comments, and the form for one more. */
 export class ThreadElement extends PageElement {
   protected open(frame: HTMLElement, place: Place) {
+    leaveKeysToInputMethod(frame);
     // The page's own shortcuts cannot tell that someone is typing in here.
     frame.onkeydown =
       frame.onkeyup =
@@ -30,12 +32,12 @@ class ThreadView implements View {
   private status: Status = { isOnline: true };
   private open: { id: string; thread: Thread; stops: (() => void)[] } | undefined;
   private heading = make("h2");
-  private inForum = link(words.openInForum, "");
+  private inForum = link(words.openInForum(), "");
   private head = make("div", { className: "row head" });
   private state = make("p", { className: "note", role: "status" });
   private refusal = make("p", { className: "note" });
-  private earlier = button(words.earlier, () => void this.open?.thread.loadEarlier(), "more");
-  private later = button(words.later, () => void this.open?.thread.loadLater(), "more");
+  private earlier = button(words.earlier(), () => void this.open?.thread.loadEarlier(), "more");
+  private later = button(words.later(), () => void this.open?.thread.loadLater(), "more");
   private comments;
   private composer;
   private account;
@@ -101,9 +103,9 @@ class ThreadView implements View {
     this.composer.guestName.hidden = !!viewer?.isMember;
     this.refusal.textContent = isRefused ? this.whyNot(page, thread?.topic.isLocked) : "";
 
-    let state = isLoaded ? (comments.length ? "" : words.none) : words.loading;
+    let state = isLoaded ? (comments.length ? "" : words.none()) : words.loading();
     if (error) state = messageOf(error);
-    if (!isOnline) state = words.offline;
+    if (!isOnline) state = words.offline();
     if (state !== this.state.textContent) this.state.textContent = state;
 
     setChildren(this.frame, [
@@ -120,8 +122,8 @@ class ThreadView implements View {
   }
 
   private whyNot(page: Page, isLocked: boolean | undefined) {
-    if (isLocked) return words.closed;
-    if (!page.topic && !page.allowsEmbedding) return words.notEmbeddable;
-    return this.status.viewer?.isMember ? words.notAllowed : words.logInFirst;
+    if (isLocked) return words.closed();
+    if (!page.topic && !page.allowsEmbedding) return words.notEmbeddable();
+    return this.status.viewer?.isMember ? words.notAllowed() : words.logInFirst();
   }
 }

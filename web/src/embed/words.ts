@@ -1,54 +1,59 @@
 /** All that the elements say. The server's errors have their sentences in ui/reasons.json. */
 
+import { plural, t } from "@lingui/core/macro";
 import { ReadmarkError } from "@readmark/client";
-import { count, fullTime, number } from "../ui/format";
+import { fullTime, newCount } from "../ui/format";
 import { wordReason } from "../ui/wording";
 
 export const words = {
-  heading: (comments: number) => (comments ? count(comments, "comment") : "Comments"),
-  loading: "Loading comments…",
-  none: "No comments yet.",
-  earlier: "Show earlier comments",
-  later: "Show later comments",
-  openInForum: "Open in the forum",
-  offline: "The forum cannot be reached. Trying again…",
+  heading: (comments: number) =>
+    comments ? plural(comments, { one: "# comment", other: "# comments" }) : t`Comments`,
+  loading: () => t`Loading comments…`,
+  none: () => t`No comments yet.`,
+  earlier: () => t`Show earlier comments`,
+  later: () => t`Show later comments`,
+  openInForum: () => t`Open in the forum`,
+  offline: () => t`The forum cannot be reached. Trying again…`,
 
-  badge: (comments: number) => `${number(comments)} new`,
-  badgeTitle: (comments: number) => count(comments, "new comment"),
+  badge: newCount,
+  badgeTitle: (comments: number) =>
+    plural(comments, { one: "# new comment", other: "# new comments" }),
 
   time: fullTime,
-  guest: "(guest)",
-  isNew: "New",
-  isWaiting: "Waiting for approval",
-  edited: "edited",
-  ignored: "A comment by someone you ignore",
+  guest: () => t`(guest)`,
+  isNew: () => t`New`,
+  isWaiting: () => t`Waiting for approval`,
+  edited: () => t`edited`,
+  ignored: () => t`A comment by someone you ignore`,
 
-  delete: "Delete",
-  confirmDelete: "Delete this comment?",
+  delete: () => t`Delete`,
+  confirmDelete: () => t`Delete this comment?`,
 
-  comment: "Your comment",
-  commentHint: "Markdown works.",
-  guestName: "Your name (optional)",
-  send: "Post comment",
-  storedEarlier: "An earlier try was posted, with other text. Send this again to post it too.",
-  closed: "Comments here are closed.",
-  logInFirst: "Log in to comment.",
-  notAllowed: "Your account cannot comment here.",
+  comment: () => t`Your comment`,
+  commentHint: () => t`Markdown works.`,
+  guestName: () => t`Your name (optional)`,
+  send: () => t`Post comment`,
+  storedEarlier: () =>
+    t`An earlier try was posted, with other text. Send this again to post it too.`,
+  closed: () => t`Comments here are closed.`,
+  logInFirst: () => t`Log in to comment.`,
+  notAllowed: () => t`Your account cannot comment here.`,
 
-  logIn: "Log in",
-  logOut: "Log out",
-  register: "Register",
-  name: "Name",
-  password: "Password",
-  cancel: "Cancel",
-  loggedInAs: (name: string) => `Logged in as ${name}`,
+  logIn: () => t`Log in`,
+  logOut: () => t`Log out`,
+  register: () => t`Register`,
+  name: () => t`Name`,
+  password: () => t`Password`,
+  cancel: () => t`Cancel`,
+  loggedInAs: (name: string) => t`Logged in as ${name}`,
 
   wrongOrigin: (origin: string) =>
-    `This site may not show the forum's comments. Add ${origin} to READMARK_ALLOWED_ORIGINS on the forum's server.`,
-  noForum: `This element needs the attribute "forum", with a forum's id.`,
+    t`This site may not show the forum's comments. Add ${origin} to READMARK_ALLOWED_ORIGINS on the forum's server.`,
+  noForum: () => t`This element needs the attribute "forum", with a forum's id.`,
   wrongForum: (id: string) =>
-    `There is no forum "${id}" that you may read. Check the attribute "forum", and the forum's "Who may read" (readers).`,
-  notEmbeddable: `This forum is not open to embedding. An admin can tick "Allow embedding" (allowsEmbedding) in its settings.`,
+    t`There is no forum "${id}" that you may read. Check the attribute "forum", and the forum's "Who may read" (readers).`,
+  notEmbeddable: () =>
+    t`This forum is not open to embedding. An admin can tick "Allow embedding" (allowsEmbedding) in its settings.`,
 };
 
 export function messageOf(error: unknown) {

@@ -1,3 +1,4 @@
+import { plural, t } from "@lingui/core/macro";
 import type { Forum } from "@readmark/client";
 import { Fragment } from "react";
 import { Link } from "wouter";
@@ -5,7 +6,6 @@ import { useCounts, useViewer } from "../api/hooks";
 import { readmark } from "../api/readmark";
 import { useStore } from "../api/store";
 import { MarkAllRead } from "../reading/MarkAllRead";
-import { count } from "../ui/format";
 import { Page } from "../ui/Page";
 import { paths } from "../ui/paths";
 import { Followed } from "../ui/states";
@@ -15,9 +15,14 @@ import { childrenOf } from "./tree";
 
 function Summary({ newTopics }: { newTopics: number | undefined }) {
   if (newTopics === undefined) return "\u00a0";
-  if (newTopics === 0) return "You are up to date. What is posted from now on lights up here.";
+  if (newTopics === 0) return t`You are up to date. What is posted from now on lights up here.`;
   return (
-    <Link href="/new">{count(newTopics, "topic has", "topics have")} something new for you</Link>
+    <Link href="/new">
+      {plural(newTopics, {
+        one: "# topic has something new for you",
+        other: "# topics have something new for you",
+      })}
+    </Link>
   );
 }
 
@@ -38,7 +43,7 @@ function Sections({ forums }: { forums: Forum[] }) {
           <h2 className="row-title">
             <Link href={paths.forum(heading)}>{heading.title}</Link>
           </h2>
-          {heading.isIgnored && <span className="badge">Ignored</span>}
+          {heading.isIgnored && <span className="badge">{t`Ignored`}</span>}
           <p className="meta">{heading.description}</p>
         </header>
       )}
@@ -54,7 +59,7 @@ export function ForumIndex() {
   const { description } = useViewer().site;
   return (
     <Page
-      title="Forums"
+      title={t`Forums`}
       subtitle={
         <p className="summary">
           <Summary newTopics={newTopics} />

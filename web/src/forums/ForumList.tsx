@@ -1,8 +1,9 @@
+import { plural, t } from "@lingui/core/macro";
 import type { Forum } from "@readmark/client";
 import { EyeOff, MessagesSquare } from "lucide-react";
 import { Link } from "wouter";
 import { ForumBadges } from "../reading/Badge";
-import { count } from "../ui/format";
+import { orErased } from "../ui/names";
 import { paths } from "../ui/paths";
 import { Avatar, PersonLink } from "../ui/Person";
 import { Time } from "../ui/Time";
@@ -30,7 +31,7 @@ export function ForumList({ forums }: { forums: Forum[] }) {
                 {title}
               </Link>
               <ForumBadges flags={flagsOf(id)} />
-              {isIgnored && <span className="badge">Ignored</span>}
+              {isIgnored && <span className="badge">{t`Ignored`}</span>}
             </h2>
             {description && (
               <p className="description snippet" dir="auto">
@@ -47,13 +48,17 @@ export function ForumList({ forums }: { forums: Forum[] }) {
               </p>
             )}
           </div>
-          {topicCount > 0 && <span className="meta topic-count">{count(topicCount, "topic")}</span>}
+          {topicCount > 0 && (
+            <span className="meta topic-count">
+              {plural(topicCount, { one: "# topic", other: "# topics" })}
+            </span>
+          )}
           {latestTopic && (
             <div className="latest">
               <Avatar author={latestTopic.lastPostAuthor} size="small" />
               <div>
                 <Link className="latest-title" href={paths.topic(latestTopic)} dir="auto">
-                  {latestTopic.title}
+                  {orErased(latestTopic.title)}
                 </Link>
                 <p className="meta">
                   <PersonLink author={latestTopic.lastPostAuthor} /> ·{" "}

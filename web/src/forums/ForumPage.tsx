@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import type { Forum } from "@readmark/client";
 import { MessageSquarePlus, Plus } from "lucide-react";
 import type { ReactNode } from "react";
@@ -38,8 +39,8 @@ export function ForumPage({ id }: { id: string }) {
                 <>
                   {nodes.length > 0 && <TopicList topics={nodes} />}
                   {!nodes.length && !children.length && !forum.topicCount && (
-                    <Empty icon={MessageSquarePlus} title="No topics yet">
-                      {forum.viewerCanCreateTopic && <p>Yours could be the first.</p>}
+                    <Empty icon={MessageSquarePlus} title={t`No topics yet`}>
+                      {forum.viewerCanCreateTopic && <p>{t`Yours could be the first.`}</p>}
                     </Empty>
                   )}
                   <Pager pageInfo={pageInfo} bothWays />
@@ -70,19 +71,19 @@ function ForumFrame({ forum, isParent, token, children }: FrameProps) {
           {!!flags?.newTopicCount && token && <MarkAllRead token={token} forumId={id} />}
           {forum.viewerCanCreateTopic ? (
             <Link className="button primary" href={paths.newTopic(forum)}>
-              <Plus /> New topic
+              <Plus /> {t`New topic`}
             </Link>
           ) : (
             !isMember &&
             !isParent && (
               <Link className="button" href={paths.logIn()}>
-                Log in to write
+                {t`Log in to write`}
               </Link>
             )
           )}
-          <Menu label="Forum actions" className="button icon">
+          <Menu label={t`Forum actions`} className="button icon">
             {isMember && <WatchItem forumId={id} />}
-            <IgnoreItem target={forum} name={forum.title} label="this forum" />
+            <IgnoreItem kind="forum" target={forum} name={forum.title} />
           </Menu>
         </>
       }

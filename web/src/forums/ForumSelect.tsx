@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { useState, type ComponentProps } from "react";
 import { SelectField } from "../ui/Form";
 import { useForums } from "./tree";
@@ -29,7 +30,7 @@ export function ForumSelect({
       }}
       {...rest}
     >
-      <option value="">{none ?? "Choose a forum"}</option>
+      <option value="">{none ?? t`Choose a forum`}</option>
       {/* Or a form that is sent before the choices have come would say "none". */}
       {value && !offered.some(({ id }) => id === value) && <option value={value}>…</option>}
       {offered.map(({ id, fullTitle }) => (

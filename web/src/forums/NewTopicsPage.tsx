@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { CheckCheck } from "lucide-react";
 import { Redirect } from "wouter";
 import { readmark } from "../api/readmark";
@@ -17,8 +18,8 @@ export function NewTopicsPage() {
     return <Redirect to="/new" replace />;
   return (
     <Page
-      title="New for you"
-      subtitle="Topics with posts that you have not read. In a fresh one, the first post is among them."
+      title={t`New for you`}
+      subtitle={t`Topics with posts that you have not read. In a fresh one, the first post is among them.`}
       actions={!!data?.nodes.length && <MarkAllRead token={data.readAllToken} />}
     >
       <Followed store={list}>
@@ -29,8 +30,8 @@ export function NewTopicsPage() {
             ) : newTopics.pageInfo.hasNextPage ? (
               <Loading />
             ) : (
-              <Empty icon={CheckCheck} title="You are up to date">
-                <p>New posts appear here as they are written. There is no need to reload.</p>
+              <Empty icon={CheckCheck} title={t`You are up to date`}>
+                <p>{t`New posts appear here as they are written. There is no need to reload.`}</p>
               </Empty>
             )}
             <Pager pageInfo={newTopics.pageInfo} />

@@ -1,3 +1,5 @@
+import { t } from "@lingui/core/macro";
+import { Trans } from "@lingui/react/macro";
 import { MessagesSquare, Sprout } from "lucide-react";
 import { useQuery } from "urql";
 import { Link } from "wouter";
@@ -20,14 +22,14 @@ export function NoForums() {
   const query = useQuery({ query: HasAdmin });
   if (isAdmin) {
     return (
-      <Empty icon={Sprout} title="Set up your site">
-        <p>Give it a name and choose who may register. Then make a place to write in.</p>
+      <Empty icon={Sprout} title={t`Set up your site`}>
+        <p>{t`Give it a name and choose who may register. Then make a place to write in.`}</p>
         <div className="actions">
           <Link className="button" href="/admin/site">
-            Name the site
+            {t`Name the site`}
           </Link>
           <Link className="button primary" href="/admin/forums">
-            Create the first forum
+            {t`Create the first forum`}
           </Link>
         </div>
       </Empty>
@@ -37,18 +39,21 @@ export function NoForums() {
     <Loaded query={query}>
       {({ site }) =>
         site.hasAdmin ? (
-          <Empty icon={MessagesSquare} title="There are no forums to show">
+          <Empty icon={MessagesSquare} title={t`There are no forums to show`}>
             {!isMember && (
               <p>
-                Some may be for members only. <Link href={paths.logIn()}>Log in to see them.</Link>
+                {t`Some may be for members only.`}{" "}
+                <Link href={paths.logIn()}>{t`Log in to see them.`}</Link>
               </p>
             )}
           </Empty>
         ) : (
-          <Empty icon={Sprout} title="This site is new, and has no admin">
+          <Empty icon={Sprout} title={t`This site is new, and has no admin`}>
             <p>
-              If it is yours, run <code>readmark create-admin NAME</code> where the server runs.
-              Then log in here to name the site and create the first forum.
+              <Trans>
+                If it is yours, run <code>readmark create-admin NAME</code> where the server runs.
+                Then log in here to name the site and create the first forum.
+              </Trans>
             </p>
           </Empty>
         )

@@ -1,8 +1,11 @@
+import { t } from "@lingui/core/macro";
+import { Trans } from "@lingui/react/macro";
 import type { Topic } from "@readmark/client";
 import { Lock, MessageSquare, Pin } from "lucide-react";
 import { Link } from "wouter";
 import { TopicBadge } from "../reading/Badge";
 import { number } from "../ui/format";
+import { orErased } from "../ui/names";
 import { paths } from "../ui/paths";
 import { Avatar, PersonLink } from "../ui/Person";
 import { Time } from "../ui/Time";
@@ -23,26 +26,35 @@ export function TopicList({ topics, showForum }: { topics: Topic[]; showForum?: 
           <Avatar author={topic.lastPostAuthor} />
           <div className="row-main">
             <h2 className="row-title">
-              {topic.isPinned && <Pin role="img" aria-label="Pinned" />}
-              {topic.isLocked && <Lock role="img" aria-label="Locked" />}
+              {topic.isPinned && <Pin role="img" aria-label={t`Pinned`} />}
+              {topic.isLocked && <Lock role="img" aria-label={t`Locked`} />}
               <Link className="row-link" href={paths.topic(topic)} dir="auto">
-                {topic.title}
+                {orErased(topic.title)}
               </Link>
               <TopicBadge topic={topic} />
-              {topic.isIgnored && <span className="badge">Ignored</span>}
+              {topic.isIgnored && <span className="badge">{t`Ignored`}</span>}
             </h2>
             <p className="meta">
               {showForum && (
                 <Link className="chip" href={paths.forum(forumOf(topic) ?? topic.forum)}>
-                  {forumOf(topic)?.title ?? "Forum"}
+                  {forumOf(topic)?.title ?? t`Forum`}
                 </Link>
               )}
-              <PersonLink author={topic.lastPostAuthor} />{" "}
-              {topic.postCount > 1 ? "replied" : "started this"} <Time value={topic.lastPostAt} />
+              {topic.postCount > 1 ? (
+                <Trans>
+                  <PersonLink author={topic.lastPostAuthor} /> replied{" "}
+                  <Time value={topic.lastPostAt} />
+                </Trans>
+              ) : (
+                <Trans>
+                  <PersonLink author={topic.lastPostAuthor} /> started this{" "}
+                  <Time value={topic.lastPostAt} />
+                </Trans>
+              )}
             </p>
           </div>
           <span className="replies">
-            <MessageSquare role="img" aria-label="Replies" /> {number(topic.postCount - 1)}
+            <MessageSquare role="img" aria-label={t`Replies`} /> {number(topic.postCount - 1)}
           </span>
         </li>
       ))}

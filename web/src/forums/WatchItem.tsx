@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { Bell, BellOff } from "lucide-react";
 import { useQuery } from "urql";
 import { graphql } from "../api/graphql";
@@ -34,11 +35,15 @@ export function WatchItem({ forumId }: { forumId: string }) {
   const isWatched = data?.node?.__typename === "Forum" && data.node.isWatched;
   async function toggle() {
     await mutate(Watch, { input: { forumId, watched: !isWatched } });
-    toast(`You will ${isWatched ? "no longer " : ""}be notified of new topics here.`);
+    toast(
+      isWatched
+        ? t`You will no longer be notified of new topics here.`
+        : t`You will be notified of new topics here.`,
+    );
   }
   return (
     <MenuItem icon={isWatched ? BellOff : Bell} run={toggle}>
-      {isWatched ? "Stop watching" : "Watch for new topics"}
+      {isWatched ? t`Stop watching` : t`Watch for new topics`}
     </MenuItem>
   );
 }

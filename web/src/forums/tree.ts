@@ -1,6 +1,8 @@
+import { t } from "@lingui/core/macro";
 import type { Forum } from "@readmark/client";
 import { readmark } from "../api/readmark";
 import { useStore } from "../api/store";
+import { isolated } from "../language/direction";
 import type { Crumb } from "../ui/Page";
 import { paths } from "../ui/paths";
 
@@ -11,7 +13,11 @@ export function useForums() {
   return (data?.forums ?? []).map((forum) => {
     const lineage = [...(lineages.get(forum.parent?.id) ?? []), forum];
     lineages.set(forum.id, lineage);
-    return { ...forum, lineage, fullTitle: lineage.map(({ title }) => title).join(" › ") };
+    return {
+      ...forum,
+      lineage,
+      fullTitle: lineage.map(({ title }) => isolated(title)).join(" › "),
+    };
   });
 }
 
@@ -22,7 +28,7 @@ export const childrenOf = (forums: Forum[], id?: string) =>
 export function useTrail(forumId: string | undefined): Crumb[] {
   const lineage = useForums().find(({ id }) => id === forumId)?.lineage ?? [];
   const crumbs = lineage.map((forum) => ({ href: paths.forum(forum), title: forum.title }));
-  return [{ href: "/", title: "Forums" }, ...crumbs];
+  return [{ href: "/", title: t`Forums` }, ...crumbs];
 }
 
 export function useForumFlags() {

@@ -1,16 +1,20 @@
+import { plural, t } from "@lingui/core/macro";
+import { Trans } from "@lingui/react/macro";
 import { ScrollText } from "lucide-react";
 import { Fragment, type ReactNode } from "react";
 import { useQuery } from "urql";
 import { Link } from "wouter";
 import { AuthorFields, PageFields } from "../api/fragments";
 import { graphql, type ResultOf } from "../api/graphql";
-import { count, fullTime } from "../ui/format";
+import { fullTime } from "../ui/format";
 import { PagedList } from "../ui/PagedList";
 import { useAfter } from "../ui/Pager";
 import { paths } from "../ui/paths";
 import { Avatar, PersonLink } from "../ui/Person";
 import { Empty, Loaded } from "../ui/states";
 import { Time } from "../ui/Time";
+import { Verbatim } from "../ui/Verbatim";
+import { actionName } from "./actionNames";
 
 const Log = graphql(
   `
@@ -61,74 +65,68 @@ const Log = graphql(
 
 type Entry = ResultOf<typeof Log>["auditLog"]["nodes"][number];
 
-/** Where an action's own name does not say it. */
-const ACTIONS: Record<string, string> = {
-  addGroupMember: "Add to a group",
-  banAuthor: "Ban",
-  createApiKey: "Make API key",
-  createInvitation: "Make invitation",
-  deleteAuthorPosts: "Delete all posts",
-  finishProviderLogin: "Login by the provider",
-  logInWithJwt: "Login by the host",
-  rejectPost: "Turn down post",
-  rejectTopic: "Turn down topic",
-  removeGroupMember: "Take out of a group",
-  resolveReport: "Keep reported post",
-  revokeApiKey: "Revoke API key",
-  setAdmin: "Make admin",
-  unbanAuthor: "Lift ban",
-  unlinkIdentity: "Unlink a login",
-  unsetAdmin: "Take admin right away",
-  updateForum: "Edit forum",
-  updateGroup: "Edit group",
-  updateSite: "Edit site",
-};
 /** Their `detail` only repeats their name. */
 const SWITCHES = ["lockTopic", "pinTopic", "setAdmin"];
 const DAY_MS = 24 * 3600 * 1000;
 
-/** "approvePost" becomes "Approve post". */
-const inWords = (action: string) =>
-  ACTIONS[action] ??
-  action
-    .replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`)
-    .replace(/^./, (letter) => letter.toUpperCase());
-
 function lengthOf({ ban, createdAt }: Entry) {
-  if (!ban?.until) return ban && "without end";
+  if (!ban?.until) return ban && t`without end`;
   const days = Math.round((Date.parse(ban.until) - Date.parse(createdAt)) / DAY_MS);
-  return `${days ? `for ${count(days, "day")}, ` : ""}until ${fullTime(ban.until)}`;
+  const end = fullTime(ban.until);
+  return days
+    ? plural(days, { one: `for # day, until ${end}`, other: `for # days, until ${end}` })
+    : t`until ${end}`;
 }
 
-const forumLink = (forum: Entry["forum"]) =>
-  forum && <Link href={paths.forum(forum)}>{forum.title}</Link>;
+const ForumLink = ({ forum }: { forum: NonNullable<Entry["forum"]> }) => (
+  <Link href={paths.forum(forum)}>{forum.title}</Link>
+);
 
 /** A topic that is gone has its title, and no link. */
-const topicLink = (topic: Entry["topic"], title: string | null) =>
-  title &&
-  (topic ? <Link href={paths.topic({ ...topic, title })}>{title}</Link> : <bdi>“{title}”</bdi>);
-
-const labelled = (label: string, part: ReactNode) =>
-  part && (
-    <>
-      {label} {part}
-    </>
-  );
+const TopicLink = ({ topic, title }: { topic?: Entry["topic"]; title: string }) =>
+  topic ? <Link href={paths.topic({ ...topic, title })}>{title}</Link> : <bdi>{t`“${title}”`}</bdi>;
 
 /** Whom and what it was about, and how. */
 function partsOf(entry: Entry): ReactNode[] {
   const { action, author, forum, otherForum, previousTitle, detail } = entry;
-  const topic = topicLink(entry.topic, entry.topicTitle);
+  const { topic, topicTitle, otherTopic, otherTopicTitle } = entry;
   const isMerge = action === "mergeTopics";
   return [
     author && <PersonLink author={author} />,
-    isMerge && topicLink(null, entry.otherTopicTitle),
-    isMerge ? labelled("into", topic) : topic || forumLink(forum),
-    action === "splitTopic" && labelled("to", topicLink(entry.otherTopic, entry.otherTopicTitle)),
-    labelled("was", topicLink(null, previousTitle)),
-    action === "moveTopic" && topic && labelled("from", forumLink(forum)),
+    isMerge && otherTopicTitle && <TopicLink title={otherTopicTitle} />,
+    isMerge && topicTitle && (
+      <Trans>
+        into <TopicLink topic={topic} title={topicTitle} />
+      </Trans>
+    ),
+    !isMerge && topicTitle && <TopicLink topic={topic} title={topicTitle} />,
+    !isMerge && !topicTitle && forum && <ForumLink forum={forum} />,
+    action === "splitTopic" && otherTopicTitle && (
+      <Trans>
+        to <TopicLink topic={otherTopic} title={otherTopicTitle} />
+      </Trans>
+    ),
+    previousTitle && (
+      <Trans>
+        was <TopicLink title={previousTitle} />
+      </Trans>
+    ),
+    action === "moveTopic" && topicTitle && forum && (
+      <Trans>
+        from <ForumLink forum={forum} />
+      </Trans>
+    ),
     !SWITCHES.includes(action) && detail && <bdi>{detail}</bdi>,
-    labelled(action === "deleteForum" ? "its topics went to" : "to", forumLink(otherForum)),
+    otherForum &&
+      (action === "deleteForum" ? (
+        <Trans>
+          its topics went to <ForumLink forum={otherForum} />
+        </Trans>
+      ) : (
+        <Trans>
+          to <ForumLink forum={otherForum} />
+        </Trans>
+      )),
     lengthOf(entry),
   ].filter(Boolean);
 }
@@ -140,25 +138,28 @@ export function AuditLog() {
       {({ auditLog }) => (
         <PagedList
           page={auditLog}
-          empty={<Empty icon={ScrollText} title="Nothing has been done yet" />}
+          empty={<Empty icon={ScrollText} title={t`Nothing has been done yet`} />}
         >
           {(entry) => (
             <li key={entry.id}>
               <Avatar author={entry.actor} size="small" />
               <div className="row-main">
                 <p>
-                  <strong>{inWords(entry.exactAction)}</strong>
+                  <strong>{actionName(entry.exactAction)}</strong>
                   {partsOf(entry).map((part, index) => (
                     <Fragment key={index}> · {part}</Fragment>
                   ))}
                 </p>
                 <p className="meta">
-                  By <PersonLink author={entry.actor} />
-                  {entry.apiKeyName && (
-                    <>
-                      {" "}
-                      with the API key <bdi>{entry.apiKeyName}</bdi>
-                    </>
+                  {entry.apiKeyName ? (
+                    <Trans>
+                      By <PersonLink author={entry.actor} /> with the API key{" "}
+                      <Verbatim text={entry.apiKeyName} />
+                    </Trans>
+                  ) : (
+                    <Trans>
+                      By <PersonLink author={entry.actor} />
+                    </Trans>
                   )}{" "}
                   · <Time value={entry.createdAt} />
                 </p>

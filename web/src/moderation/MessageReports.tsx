@@ -1,3 +1,5 @@
+import { t } from "@lingui/core/macro";
+import { Trans } from "@lingui/react/macro";
 import { Flag } from "lucide-react";
 import { AuthorFields } from "../api/fragments";
 import { graphql, type ResultOf } from "../api/graphql";
@@ -43,12 +45,12 @@ export function MessageReports({ reports }: { reports: ResultOf<typeof ReportedM
     mutate(Resolve, { input: { reportId, deleteMessage } }).finally(refetchAll);
   const deleteDialog = (id: string) => (
     <FormDialog
-      title="Delete this message"
-      submit="Delete"
+      title={t`Delete this message`}
+      submit={t`Delete`}
       danger
       onSubmit={() => resolve(id, true)}
     >
-      <p>Its text is removed for everyone, for good.</p>
+      <p>{t`Its text is removed for everyone, for good.`}</p>
     </FormDialog>
   );
   return (
@@ -58,16 +60,20 @@ export function MessageReports({ reports }: { reports: ResultOf<typeof ReportedM
           <Avatar author={author} />
           <div className="row-main">
             <p className="meta">
-              <PersonLink author={author} /> wrote privately · <Time value={sentAt} />
+              <Trans>
+                <PersonLink author={author} /> wrote privately
+              </Trans>{" "}
+              · <Time value={sentAt} />
             </p>
             <Prose html={bodyHtml} />
             <p className="notice plain">
-              <Flag /> <PersonLink author={reporter} />, <Time value={createdAt} />: {reason}
+              <Flag /> <PersonLink author={reporter} />, <Time value={createdAt} />:{" "}
+              <bdi>{reason}</bdi>
             </p>
             <div className="actions">
-              <Action run={() => resolve(id, false)}>Keep the message</Action>
+              <Action run={() => resolve(id, false)}>{t`Keep the message`}</Action>
               <Action className="button danger" run={() => openDialog(deleteDialog(id))}>
-                Delete the message
+                {t`Delete the message`}
               </Action>
               <BanAuthorButton author={author} />
             </div>

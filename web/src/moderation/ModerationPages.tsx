@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { Route, Switch } from "wouter";
 import { useCounts } from "../api/hooks";
 import { Page, Tabs } from "../ui/Page";
@@ -8,14 +9,14 @@ import { DeletedPosts, Reports, WaitingPosts } from "./queues";
 export function ModerationPages() {
   const counts = useCounts();
   const tabs = [
-    { href: "/moderation", title: "Waiting", count: counts?.waitingPostCount },
-    { href: "/moderation/reports", title: "Reports", count: counts?.reportCount },
-    { href: "/moderation/deleted", title: "Deleted" },
-    { href: "/moderation/log", title: "Log" },
+    { href: "/moderation", title: t`Waiting`, count: counts?.waitingPostCount },
+    { href: "/moderation/reports", title: t`Reports`, count: counts?.reportCount },
+    { href: "/moderation/deleted", title: t`Deleted` },
+    { href: "/moderation/log", title: t`Log` },
   ];
   return (
-    <Page title="Moderation">
-      <Tabs label="Moderation" tabs={tabs} />
+    <Page title={t`Moderation`}>
+      <Tabs label={t`Moderation`} tabs={tabs} />
       <Switch>
         <Route path="/moderation" component={WaitingPosts} />
         <Route path="/moderation/reports" component={Reports} />

@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import type { Author } from "../api/fragments";
 import { graphql } from "../api/graphql";
 import { useSession } from "../api/session";
@@ -20,14 +21,14 @@ export function RenameDialog({ author: { id: authorId, name } }: { author: Autho
   const rename = ({ text }: Values) =>
     mutate(Rename, { input: { authorId, name: text("name") } }).then(refetchAll);
   return (
-    <FormDialog title={`Rename ${name}`} submit="Rename" onSubmit={rename}>
+    <FormDialog title={t`Rename ${name}`} submit={t`Rename`} onSubmit={rename}>
       <Field
-        label="New name"
+        label={t`New name`}
         name="name"
         required
         maxLength={40}
         defaultValue={name}
-        hint="Tell them: they log in with it from now on, and anyone can take the old one."
+        hint={t`Tell them: they log in with it from now on, and anyone can take the old one.`}
       />
     </FormDialog>
   );

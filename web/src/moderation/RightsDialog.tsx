@@ -1,4 +1,6 @@
+import { t } from "@lingui/core/macro";
 import { useQuery } from "urql";
+import { groupDescription, groupName } from "../admin/groupWords";
 import { graphql } from "../api/graphql";
 import { useViewer } from "../api/hooks";
 import { useSession } from "../api/session";
@@ -65,22 +67,22 @@ export function RightsDialog({ author: { id: authorId, name, standing } }: { aut
   return (
     <Loaded query={query}>
       {({ groups }) => (
-        <FormDialog title={`Groups and rights of ${name}`} submit="Save" onSubmit={save}>
+        <FormDialog title={t`Groups and rights of ${name}`} submit={t`Save`} onSubmit={save}>
           {groups
             .filter((group) => !group.isBuiltIn || group.name === "staff")
             .map((group) => (
               <Checkbox
                 key={group.name}
-                label={group.name}
-                hint={group.description}
+                label={groupName(group.name)}
+                hint={groupDescription(group)}
                 name="group"
                 value={group.name}
                 defaultChecked={had.includes(group.name)}
               />
             ))}
           <Checkbox
-            label="Admin"
-            hint={isOwn ? "Only another admin can take this from you." : "May do everything."}
+            label={t`Admin`}
+            hint={isOwn ? t`Only another admin can take this from you.` : t`May do everything.`}
             disabled={isOwn}
             name="isAdmin"
             defaultChecked={wasAdmin}

@@ -1,9 +1,10 @@
+import { plural, t } from "@lingui/core/macro";
+import { Trans } from "@lingui/react/macro";
 import { useEffect, useState } from "react";
 import { useQuery } from "urql";
 import { messageOf } from "../api/errors";
 import { graphql, type ResultOf } from "../api/graphql";
 import { Checkbox, Field } from "../ui/Form";
-import { count } from "../ui/format";
 import { Time } from "../ui/Time";
 
 const Candidate = graphql(`
@@ -78,7 +79,7 @@ export function TopicPicker({ label, except, chosen, onChoose }: Props) {
         required
         maxLength={200}
         autoComplete="off"
-        hint="Whole words from its title or its posts, or its address."
+        hint={t`Whole words from its title or its posts, or its address.`}
         value={typed}
         onChange={({ target }) => {
           setTyped(target.value);
@@ -86,7 +87,7 @@ export function TopicPicker({ label, except, chosen, onChoose }: Props) {
         }}
       />
       {words && words === typed.trim() && !fetching && (
-        <div className="form" role="radiogroup" aria-label="Topics found">
+        <div className="form" role="radiogroup" aria-label={t`Topics found`}>
           {[...topics.values()].slice(0, MOST_SHOWN).map((topic) => (
             <Checkbox
               key={topic.id}
@@ -95,8 +96,11 @@ export function TopicPicker({ label, except, chosen, onChoose }: Props) {
               label={topic.title}
               hint={
                 <>
-                  {topic.forum.title} · {count(topic.postCount, "post")} · started{" "}
-                  <Time value={topic.createdAt} />
+                  <bdi>{topic.forum.title}</bdi> ·{" "}
+                  {plural(topic.postCount, { one: "# post", other: "# posts" })} ·{" "}
+                  <Trans>
+                    started <Time value={topic.createdAt} />
+                  </Trans>
                 </>
               }
               checked={topic.id === chosen}
@@ -105,7 +109,7 @@ export function TopicPicker({ label, except, chosen, onChoose }: Props) {
           ))}
           {!topics.size && (
             <p className="meta" role="status">
-              {error ? messageOf(error) : "No other topic that you moderate matches."}
+              {error ? messageOf(error) : t`No other topic that you moderate matches.`}
             </p>
           )}
         </div>

@@ -1,11 +1,14 @@
+import { plural, t } from "@lingui/core/macro";
 import { Ban, Pencil, ShieldCheck, Trash2, Undo2 } from "lucide-react";
+import { groupName } from "../admin/groupWords";
 import type { Author } from "../api/fragments";
 import { graphql, type ResultOf } from "../api/graphql";
 import { useViewer } from "../api/hooks";
 import { useSession } from "../api/session";
+import { isolated } from "../language/direction";
 import { FormDialog, openDialog } from "../ui/Dialog";
 import { Checkbox, Field, SelectField, type Values } from "../ui/Form";
-import { count, fullTime } from "../ui/format";
+import { fullTime } from "../ui/format";
 import { MenuItem } from "../ui/Menu";
 import { RenameDialog } from "./RenameDialog";
 import { RightsDialog } from "./RightsDialog";
@@ -65,16 +68,16 @@ export function StandingBadges({ author: { standing } }: Props) {
   const { isAdmin, memberships, ban } = standing;
   return (
     <>
-      {isAdmin && <span className="badge">Admin</span>}
+      {isAdmin && <span className="badge">{t`Admin`}</span>}
       {memberships.map((group) => (
         <span key={group} className="badge">
-          {group}
+          {groupName(group)}
         </span>
       ))}
       {ban && (
         <span className="badge bad">
-          Banned{ban.until && ` until ${fullTime(ban.until)}`}
-          {ban.reason && `: ${ban.reason}`}
+          {ban.until ? t`Banned until ${fullTime(ban.until)}` : t`Banned`}
+          {ban.reason && `: ${isolated(ban.reason)}`}
         </span>
       )}
     </>
@@ -88,7 +91,7 @@ export function AddressOf({ author: { email, isEmailConfirmed } }: Props) {
       <>
         {" "}
         · <bdi>{email}</bdi>
-        {!isEmailConfirmed && " (not confirmed)"}
+        {!isEmailConfirmed && " " + t`(not confirmed)`}
       </>
     )
   );
@@ -120,19 +123,23 @@ export function BanDialog({ author: { id: authorId, name } }: Props) {
     return mutate(BanAuthor, { input }).then(refetchAll);
   }
   return (
-    <FormDialog title={`Ban ${name}`} submit="Ban" danger onSubmit={ban}>
-      <SelectField label="For" name="days">
+    <FormDialog title={t`Ban ${name}`} submit={t`Ban`} danger onSubmit={ban}>
+      <SelectField label={t`For`} name="days">
         {BAN_DAYS.map((days) => (
           <option key={days} value={days}>
-            {count(days, "day")}
+            {plural(days, { one: "# day", other: "# days" })}
           </option>
         ))}
-        <option value="">Without end</option>
+        <option value="">{t`Without end`}</option>
       </SelectField>
-      <Field label="Reason" name="reason" hint="A member is told it when they try to log in." />
+      <Field
+        label={t`Reason`}
+        name="reason"
+        hint={t`A member is told it when they try to log in.`}
+      />
       <Checkbox
-        label="Also delete all their posts, topics and private messages"
-        hint="Private messages cannot be restored."
+        label={t`Also delete all their posts, topics and private messages`}
+        hint={t`Private messages cannot be restored.`}
         name="deletePosts"
       />
     </FormDialog>
@@ -147,12 +154,12 @@ export function PersonTools({ author }: Props) {
 
   const deleteDialog = (
     <FormDialog
-      title={`Delete all posts by ${name}`}
-      submit="Delete all"
+      title={t`Delete all posts by ${name}`}
+      submit={t`Delete all`}
       danger
       onSubmit={() => mutate(DeletePosts, { authorId }).then(refetchAll)}
     >
-      <p>Their posts and topics go from every forum that you moderate. Each can be restored.</p>
+      <p>{t`Their posts and topics go from every forum that you moderate. Each can be restored.`}</p>
     </FormDialog>
   );
 
@@ -160,27 +167,27 @@ export function PersonTools({ author }: Props) {
     <>
       {may.setRights && (
         <MenuItem icon={ShieldCheck} run={() => openDialog(<RightsDialog author={author} />)}>
-          Groups and rights
+          {t`Groups and rights`}
         </MenuItem>
       )}
       {may.rename && (
         <MenuItem icon={Pencil} run={() => openDialog(<RenameDialog author={author} />)}>
-          Rename
+          {t`Rename`}
         </MenuItem>
       )}
       {may.ban &&
         (author.standing?.ban ? (
           <MenuItem icon={Undo2} run={() => mutate(Unban, { authorId }).then(refetchAll)}>
-            Lift the ban
+            {t`Lift the ban`}
           </MenuItem>
         ) : (
           <MenuItem icon={Ban} danger run={() => openDialog(<BanDialog author={author} />)}>
-            Ban
+            {t`Ban`}
           </MenuItem>
         ))}
       {may.deletePosts && (
         <MenuItem icon={Trash2} danger run={() => openDialog(deleteDialog)}>
-          Delete all posts
+          {t`Delete all posts`}
         </MenuItem>
       )}
     </>
@@ -194,7 +201,7 @@ export function BanAuthorButton({ author }: Props) {
   return (
     powersOver(author).ban && (
       <button className="button danger" onClick={() => openDialog(<BanDialog author={author} />)}>
-        Ban the author
+        {t`Ban the author`}
       </button>
     )
   );

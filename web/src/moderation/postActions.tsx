@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { Check } from "lucide-react";
 import { useState } from "react";
 import { detailOf, reasonOf } from "../api/errors";
@@ -47,7 +48,9 @@ export function usePostActions() {
     async remove({ id, version }: Seen, what: "post" | "topic", reason?: string) {
       const input = { postId: id, version, reason, keepReplies: what === "post" };
       await mutate(Delete, { input }).finally(refetchAll);
-      toast(`The ${what} is deleted.`, () => restore(id));
+      toast(what === "post" ? t`The post is deleted.` : t`The topic is deleted.`, () =>
+        restore(id),
+      );
     },
   };
 }
@@ -69,7 +72,7 @@ export function ApproveButton({ post }: { post: Seen }) {
   }
   return (
     <Action className="button primary" run={approve}>
-      <Check /> {version === first ? "Approve" : "Approve the new text"}
+      <Check /> {version === first ? t`Approve` : t`Approve the new text`}
     </Action>
   );
 }
@@ -79,12 +82,12 @@ export function TurnDownDialog({ post }: { post: Seen & { opensTopic: boolean } 
   const what = post.opensTopic ? "topic" : "post";
   return (
     <FormDialog
-      title={`Turn down this ${what}`}
-      submit="Turn down"
+      title={post.opensTopic ? t`Turn down this topic` : t`Turn down this post`}
+      submit={t`Turn down`}
       danger
       onSubmit={({ text }) => remove(post, what, text("reason"))}
     >
-      <TextField label="Reason" name="reason" hint="Optional. Its author is shown it." />
+      <TextField label={t`Reason`} name="reason" hint={t`Optional. Its author is shown it.`} />
     </FormDialog>
   );
 }

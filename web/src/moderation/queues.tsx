@@ -1,9 +1,12 @@
+import { t } from "@lingui/core/macro";
+import { Trans } from "@lingui/react/macro";
 import { CheckCheck, Flag, Trash2, Undo2 } from "lucide-react";
 import { useQuery } from "urql";
-import { AuthorFields, PageFields, PostInContext } from "../api/fragments";
+import { AuthorFields, PageFields, PostInContext, type Author } from "../api/fragments";
 import { graphql } from "../api/graphql";
 import { always, useLiveQuery, useViewer } from "../api/hooks";
 import { useSession } from "../api/session";
+import { isolated } from "../language/direction";
 import { PostExcerpt } from "../topics/PostExcerpt";
 import { Action } from "../ui/Action";
 import { openDialog } from "../ui/Dialog";
@@ -112,7 +115,7 @@ export function WaitingPosts() {
       {({ waitingPosts }) => (
         <PagedList
           page={waitingPosts}
-          empty={<Empty icon={CheckCheck} title="No post waits for approval" />}
+          empty={<Empty icon={CheckCheck} title={t`No post waits for approval`} />}
         >
           {(post) => (
             <PostExcerpt
@@ -125,7 +128,7 @@ export function WaitingPosts() {
                     className="button danger"
                     onClick={() => openDialog(<TurnDownDialog post={post} />)}
                   >
-                    Turn down
+                    {t`Turn down`}
                   </button>
                 </>
               }
@@ -151,7 +154,9 @@ export function Reports() {
           <MessageReports reports={messageReports?.nodes ?? []} />
           <PagedList
             page={reports}
-            empty={!messageReports?.nodes.length && <Empty icon={Flag} title="No open reports" />}
+            empty={
+              !messageReports?.nodes.length && <Empty icon={Flag} title={t`No open reports`} />
+            }
           >
             {({ id, post, reporter, reason, createdAt }) => (
               <PostExcerpt
@@ -160,13 +165,13 @@ export function Reports() {
                 actions={
                   <>
                     <Action run={() => mutate(Resolve, { id }).then(refetchAll)}>
-                      Keep the post
+                      {t`Keep the post`}
                     </Action>
                     <Action
                       className="button danger"
                       run={() => remove(post, post.opensTopic ? "topic" : "post")}
                     >
-                      Delete the {post.opensTopic ? "topic" : "post"}
+                      {post.opensTopic ? t`Delete the topic` : t`Delete the post`}
                     </Action>
                     <BanAuthorButton author={post.author} />
                   </>
@@ -174,7 +179,8 @@ export function Reports() {
               >
                 <Prose html={post.bodyHtml} />
                 <p className="notice plain">
-                  <Flag /> <PersonLink author={reporter} />, <Time value={createdAt} />: {reason}
+                  <Flag /> <PersonLink author={reporter} />, <Time value={createdAt} />:{" "}
+                  <bdi>{reason}</bdi>
                 </p>
               </PostExcerpt>
             )}
@@ -185,13 +191,29 @@ export function Reports() {
   );
 }
 
+function DeletedBy({ by, isTopic }: { by: Author | null; isTopic: boolean }) {
+  if (!by) return isTopic ? t`Topic deleted` : t`Deleted`;
+  return isTopic ? (
+    <Trans>
+      Topic deleted by <PersonLink author={by} />
+    </Trans>
+  ) : (
+    <Trans>
+      Deleted by <PersonLink author={by} />
+    </Trans>
+  );
+}
+
 export function DeletedPosts() {
   const query = useQuery({ query: Deleted, variables: { after: useAfter() } });
   const { restore } = usePostActions();
   return (
     <Loaded query={query}>
       {({ deletedPosts }) => (
-        <PagedList page={deletedPosts} empty={<Empty icon={Trash2} title="Nothing is deleted" />}>
+        <PagedList
+          page={deletedPosts}
+          empty={<Empty icon={Trash2} title={t`Nothing is deleted`} />}
+        >
           {(post) => (
             <PostExcerpt
               key={post.id}
@@ -199,7 +221,7 @@ export function DeletedPosts() {
               actions={
                 post.viewerCanRestore && (
                   <Action run={() => restore(post.id)}>
-                    <Undo2 /> Restore
+                    <Undo2 /> {t`Restore`}
                   </Action>
                 )
               }
@@ -207,15 +229,9 @@ export function DeletedPosts() {
               <Prose html={post.bodyHtml} />
               {post.deletion && (
                 <p className="notice plain">
-                  <Trash2 /> {post.opensTopic ? "Topic deleted" : "Deleted"}
-                  {post.deletion.by && (
-                    <>
-                      {" "}
-                      by <PersonLink author={post.deletion.by} />
-                    </>
-                  )}
-                  , <Time value={post.deletion.at} />
-                  {post.deletion.reason && `: ${post.deletion.reason}`}
+                  <Trash2 /> <DeletedBy by={post.deletion.by} isTopic={post.opensTopic} />,{" "}
+                  <Time value={post.deletion.at} />
+                  {post.deletion.reason && `: ${isolated(post.deletion.reason)}`}
                 </p>
               )}
             </PostExcerpt>

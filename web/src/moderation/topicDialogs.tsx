@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { Pencil } from "lucide-react";
 import { useState } from "react";
 import { useQuery } from "urql";
@@ -50,7 +51,7 @@ type Props = { topic: { id: string; title: string; forum: { id: string } } };
 
 export const RenameItem = ({ topic }: Props) => (
   <MenuItem icon={Pencil} run={() => openDialog(<RenameDialog topic={topic} />)}>
-    Rename
+    {t`Rename`}
   </MenuItem>
 );
 
@@ -67,8 +68,8 @@ function RenameDialog({ topic }: Props) {
     }
   }
   return (
-    <FormDialog title="Rename this topic" submit="Rename" onSubmit={rename}>
-      <Field label="Title" name="title" required maxLength={200} defaultValue={topic.title} />
+    <FormDialog title={t`Rename this topic`} submit={t`Rename`} onSubmit={rename}>
+      <Field label={t`Title`} name="title" required maxLength={200} defaultValue={topic.title} />
     </FormDialog>
   );
 }
@@ -94,9 +95,9 @@ export function MoveDialog({ topic }: Props) {
     await mutate(Move, { input: { topicId: topic.id, forumId: to } });
   }
   return (
-    <FormDialog title="Move this topic" submit="Move" onSubmit={move}>
+    <FormDialog title={t`Move this topic`} submit={t`Move`} onSubmit={move}>
       <ForumSelect
-        label="To"
+        label={t({ message: "To", context: "which forum" })}
         name="forumId"
         offer={(forum) => forum.viewerCanModerate && forum.id !== from}
         onChoose={setTo}
@@ -114,16 +115,16 @@ export function MergeDialog({ topic }: Props) {
   const from = source.id ?? topic.forum.id;
   const { question, requireConsent } = useMorePublic(from, target.id);
   async function merge(values: Values) {
-    if (!intoTopicId) throw new Error("Choose one of the topics that are found.");
+    if (!intoTopicId) throw new Error(t`Choose one of the topics that are found.`);
     await requireConsent(values, { from: (await source.now()) ?? from, to: await target.now() });
     const { mergeTopics } = await mutate(Merge, { input: { topicId: topic.id, intoTopicId } });
     navigate(paths.topic(mergeTopics.topic), { replace: true });
   }
   return (
-    <FormDialog title="Merge this topic into another" submit="Merge" onSubmit={merge}>
-      <p>The other topic takes these posts, and keeps its title and its forum.</p>
+    <FormDialog title={t`Merge this topic into another`} submit={t`Merge`} onSubmit={merge}>
+      <p>{t`The other topic takes these posts, and keeps its title and its forum.`}</p>
       <TopicPicker
-        label="Find the other topic"
+        label={t`Find the other topic`}
         except={topic.id}
         chosen={intoTopicId}
         onChoose={setInto}

@@ -1,3 +1,4 @@
+import { plural, t } from "@lingui/core/macro";
 import type { OpenTopic } from "@readmark/client";
 import { FolderInput, Lock, LockOpen, Merge, Pin, PinOff, Split } from "lucide-react";
 import { useLocation } from "wouter";
@@ -5,7 +6,6 @@ import { graphql } from "../api/graphql";
 import { useSession } from "../api/session";
 import { openDialog } from "../ui/Dialog";
 import { Field, Form, type Values } from "../ui/Form";
-import { count } from "../ui/format";
 import { MenuItem } from "../ui/Menu";
 import { paths } from "../ui/paths";
 import { MergeDialog, MoveDialog } from "./topicDialogs";
@@ -52,22 +52,22 @@ export function TopicTools({ topic, onSplit }: { topic: OpenTopic; onSplit: () =
         icon={isPinned ? PinOff : Pin}
         run={() => mutate(PinTopic, { input: { topicId, pinned: !isPinned } })}
       >
-        {isPinned ? "Unpin" : "Pin"}
+        {isPinned ? t`Unpin` : t`Pin`}
       </MenuItem>
       <MenuItem
         icon={isLocked ? LockOpen : Lock}
         run={() => mutate(LockTopic, { input: { topicId, locked: !isLocked } })}
       >
-        {isLocked ? "Unlock" : "Lock"}
+        {isLocked ? t`Unlock` : t`Lock`}
       </MenuItem>
       <MenuItem icon={FolderInput} run={() => openDialog(<MoveDialog topic={topic} />)}>
-        Move
+        {t`Move`}
       </MenuItem>
       <MenuItem icon={Split} run={onSplit}>
-        Split
+        {t`Split`}
       </MenuItem>
       <MenuItem icon={Merge} run={() => openDialog(<MergeDialog topic={topic} />)}>
-        Merge
+        {t`Merge`}
       </MenuItem>
     </>
   );
@@ -83,16 +83,16 @@ export function SplitBar({ postIds, onCancel }: { postIds: string[]; onCancel: (
   return (
     <Form
       className="card docked"
-      submit={`Split off ${count(postIds.length, "post")}`}
+      submit={plural(postIds.length, { one: "Split off # post", other: "Split off # posts" })}
       onSubmit={split}
       onCancel={onCancel}
     >
       <Field
-        label="Title of the new topic"
+        label={t`Title of the new topic`}
         name="title"
         required
         maxLength={200}
-        hint="Tick the posts that move to it."
+        hint={t`Tick the posts that move to it.`}
       />
     </Form>
   );

@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { useQuery } from "urql";
 import { graphql } from "../api/graphql";
 import { useSession } from "../api/session";
@@ -22,8 +23,8 @@ export function useMorePublic(from: string, to: string | undefined) {
     question: forum?.hasReadersBeyond && (
       <Checkbox
         key={to}
-        label="Show these posts to more people"
-        hint={`Some who may read “${forum.title}” cannot see them now.`}
+        label={t`Show these posts to more people`}
+        hint={t`Some who may read “${forum.title}” cannot see them now.`}
         name="morePublic"
         required
       />
@@ -33,7 +34,7 @@ export function useMorePublic(from: string, to: string | undefined) {
       if (!now.to) return;
       const { forum } = await fetch(Readers, { from: now.from, to: now.to });
       if (forum?.hasReadersBeyond && !(isOn("morePublic") && now.to === to))
-        throw new Error("More people would see these posts. Tick the box if that is meant.");
+        throw new Error(t`More people would see these posts. Tick the box if that is meant.`);
     },
   };
 }

@@ -1,7 +1,9 @@
+import { msg, t } from "@lingui/core/macro";
+import { Trans } from "@lingui/react/macro";
 import { AtSign, Bell, MessageSquarePlus, Reply, Shield } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import { AuthorFields, PageFields } from "../api/fragments";
+import { AuthorFields, PageFields, type Author } from "../api/fragments";
 import { graphql } from "../api/graphql";
 import { always, useLiveQuery } from "../api/hooks";
 import { useSession } from "../api/session";
@@ -59,19 +61,41 @@ const Dismiss = graphql(`
 `);
 
 const WHAT_HAPPENED = {
-  MENTION: "mentioned you",
-  REPLY: "replied",
-  NEW_TOPIC: "opened this topic",
-  APPROVED: "approved your post",
-  REJECTED: "turned your post down",
-  DELETED: "deleted your post",
-  RESTORED: "restored your post",
-  EDITED: "edited your post",
-  MOVED: "moved your post",
-  RENAMED: "renamed your topic",
-  LOCKED: "locked your topic",
-  UNLOCKED: "unlocked your topic",
+  MENTION: msg`A moderator mentioned you`,
+  REPLY: msg`A moderator replied`,
+  NEW_TOPIC: msg`A moderator opened this topic`,
+  APPROVED: msg`A moderator approved your post`,
+  REJECTED: msg`A moderator turned your post down`,
+  DELETED: msg`A moderator deleted your post`,
+  RESTORED: msg`A moderator restored your post`,
+  EDITED: msg`A moderator edited your post`,
+  MOVED: msg`A moderator moved your post`,
+  RENAMED: msg`A moderator renamed your topic`,
+  LOCKED: msg`A moderator locked your topic`,
+  UNLOCKED: msg`A moderator unlocked your topic`,
 };
+
+function WhatHappened({ kind, author }: { kind: keyof typeof WHAT_HAPPENED; author?: Author }) {
+  if (author && kind === "MENTION")
+    return (
+      <Trans>
+        <PersonLink author={author} /> mentioned you
+      </Trans>
+    );
+  if (author && kind === "REPLY")
+    return (
+      <Trans>
+        <PersonLink author={author} /> replied
+      </Trans>
+    );
+  if (author && kind === "NEW_TOPIC")
+    return (
+      <Trans>
+        <PersonLink author={author} /> opened this topic
+      </Trans>
+    );
+  return t(WHAT_HAPPENED[kind]);
+}
 
 /** The other kinds are a moderator's decisions. */
 const ICONS: Record<string, ReactNode> = {
@@ -84,14 +108,17 @@ export function NotificationsPage() {
   const { mutate, refetchAll } = useSession();
   const query = useLiveQuery({ query: Notifications, variables: { after: useAfter() } }, always);
   return (
-    <Page title="Notifications" subtitle="Each one clears when you read its post or dismiss it.">
+    <Page
+      title={t`Notifications`}
+      subtitle={t`Each one clears when you read its post or dismiss it.`}
+    >
       <Loaded query={query}>
         {({ viewer: { notifications } }) => (
           <PagedList
             page={notifications}
             empty={
-              <Empty icon={Bell} title="No notifications">
-                <p>Mentions, news of what you watch, and moderators' decisions appear here.</p>
+              <Empty icon={Bell} title={t`No notifications`}>
+                <p>{t`Mentions, news of what you watch, and moderators' decisions appear here.`}</p>
               </Empty>
             }
           >
@@ -112,12 +139,11 @@ export function NotificationsPage() {
                     )}
                   </h2>
                   <p className="meta">
-                    {post && kind in ICONS ? <PersonLink author={post.author} /> : "A moderator"}{" "}
-                    {WHAT_HAPPENED[kind]} · <Time value={createdAt} />
+                    <WhatHappened kind={kind} author={post?.author} /> · <Time value={createdAt} />
                   </p>
                   {deletedPost && <OwnText post={deletedPost} />}
                 </div>
-                <Action run={() => mutate(Dismiss, { id }).then(refetchAll)}>Dismiss</Action>
+                <Action run={() => mutate(Dismiss, { id }).then(refetchAll)}>{t`Dismiss`}</Action>
               </li>
             )}
           </PagedList>

@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { useState } from "react";
 import { useSession } from "../api/session";
 import { Checkbox } from "../ui/Form";
@@ -24,15 +25,16 @@ export function PushSetting() {
   }
 
   const obstacle = !canPush
-    ? "This browser takes no pushes from here. On an iPhone or iPad, add the forum to the home screen and open it there."
+    ? t`This browser takes no pushes from here. On an iPhone or iPad, add the forum to the home screen and open it there.`
     : Notification.permission === "denied"
-      ? "This browser blocks the forum's notifications. Allow them in its settings for this site."
-      : hasNoService && "This browser could not reach its push service. Private windows have none.";
+      ? t`This browser blocks the forum's notifications. Allow them in its settings for this site.`
+      : hasNoService &&
+        t`This browser could not reach its push service. Private windows have none.`;
   return (
-    <Section title="Push notifications" about="For this device, until you log out.">
+    <Section title={t`Push notifications`} about={t`For this device, until you log out.`}>
       <Checkbox
-        label="Notify me on this device"
-        hint="Of mentions, of what you watch and of private messages, unless you have read them."
+        label={t`Notify me on this device`}
+        hint={t`Of mentions, of what you watch and of private messages, unless you have read them.`}
         name="push"
         disabled={!canPush}
         checked={wanted ?? isOnFor(viewer.id)}

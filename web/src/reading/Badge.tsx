@@ -1,11 +1,12 @@
+import { t } from "@lingui/core/macro";
 import type { ForumFlags, Topic } from "@readmark/client";
 import { Sparkle } from "lucide-react";
 import type { MouseEvent } from "react";
-import { number } from "../ui/format";
+import { newCount } from "../ui/format";
 
 export const FreshBadge = () => (
-  <span className="badge fresh" title="A topic whose first post is new to you">
-    <Sparkle /> Fresh
+  <span className="badge fresh" title={t`A topic whose first post is new to you`}>
+    <Sparkle /> {t`Fresh`}
   </span>
 );
 
@@ -13,8 +14,8 @@ export function TopicBadge({ topic }: { topic: Topic }) {
   if (topic.isFresh) return <FreshBadge />;
   return (
     topic.newPostCount > 0 && (
-      <span className="badge new" title="Posts that you have not read">
-        {number(topic.newPostCount)} new
+      <span className="badge new" title={t`Posts that you have not read`}>
+        {newCount(topic.newPostCount)}
       </span>
     )
   );
@@ -24,8 +25,8 @@ export function ForumBadges({ flags }: { flags?: ForumFlags }) {
   if (!flags?.newTopicCount) return null;
   return (
     <>
-      <span className="badge new" title="Topics with posts that you have not read">
-        {number(flags.newTopicCount)} new
+      <span className="badge new" title={t`Topics with posts that you have not read`}>
+        {newCount(flags.newTopicCount)}
       </span>
       {flags.isFresh && <FreshBadge />}
     </>

@@ -1,8 +1,10 @@
+import { t } from "@lingui/core/macro";
 import { EyeOff } from "lucide-react";
 import { useQuery } from "urql";
 import { Link } from "wouter";
 import { graphql, type ResultOf } from "../api/graphql";
 import { Action } from "../ui/Action";
+import { nameOf } from "../ui/names";
 import { paths } from "../ui/paths";
 import { Rows } from "../ui/Rows";
 import { Empty, Loaded } from "../ui/states";
@@ -32,11 +34,11 @@ const Ignored = graphql(`
 function describe(node: ResultOf<typeof Ignored>["viewer"]["ignored"][number]) {
   const { id } = node;
   if (node.__typename === "Author")
-    return { id, kind: "Person", name: node.name, href: paths.person(id) };
+    return { id, kind: t`Person`, name: nameOf(node), href: paths.person(id) };
   if (node.__typename === "Topic")
-    return { id, kind: "Topic", name: node.title, href: paths.topic(node) };
+    return { id, kind: t`Topic`, name: node.title, href: paths.topic(node) };
   if (node.__typename === "Forum")
-    return { id, kind: "Forum", name: node.title, href: paths.forum(node) };
+    return { id, kind: t`Forum`, name: node.title, href: paths.forum(node) };
   return [];
 }
 
@@ -55,7 +57,7 @@ export function IgnoredList() {
                 </h2>
                 <p className="meta">{kind}</p>
               </div>
-              <Action run={() => toggle({ id, isIgnored: true }, name)}>Stop ignoring</Action>
+              <Action run={() => toggle({ id, isIgnored: true }, name)}>{t`Stop ignoring`}</Action>
             </li>
           )}
         </Rows>
@@ -65,7 +67,7 @@ export function IgnoredList() {
 }
 
 const NothingIgnored = () => (
-  <Empty icon={EyeOff} title="You ignore nothing">
-    <p>Ignore a person, a topic or a forum from its menu, and nothing from there counts as new.</p>
+  <Empty icon={EyeOff} title={t`You ignore nothing`}>
+    <p>{t`Ignore a person, a topic or a forum from its menu, and nothing from there counts as new.`}</p>
   </Empty>
 );

@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { CheckCheck } from "lucide-react";
 import { readmark } from "../api/readmark";
 import { Action } from "../ui/Action";
@@ -6,7 +7,7 @@ import { Action } from "../ui/Action";
 export function MarkAllRead({ token, forumId }: { token: string; forumId?: string }) {
   return (
     <Action run={() => readmark.markAllRead(token, forumId)}>
-      <CheckCheck /> Mark all read
+      <CheckCheck /> {t`Mark all read`}
     </Action>
   );
 }

@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { Eye, EyeOff } from "lucide-react";
 import { graphql } from "../api/graphql";
 import { useSession } from "../api/session";
@@ -36,23 +37,26 @@ export function useToggleIgnore() {
   };
   return async ({ id, isIgnored }: Target, name: string) => {
     await set(id, !isIgnored);
-    toast(`You ${isIgnored ? "no longer" : "now"} ignore “${name}”.`, () => set(id, isIgnored));
+    toast(isIgnored ? t`You no longer ignore “${name}”.` : t`You now ignore “${name}”.`, () =>
+      set(id, isIgnored),
+    );
   };
 }
 
-export function IgnoreItem({
-  target,
-  name,
-  label,
-}: {
-  target: Target;
-  name: string;
-  label: string;
-}) {
+type ItemProps = { kind: "person" | "topic" | "forum"; target: Target; name: string };
+
+export function IgnoreItem({ kind, target, name }: ItemProps) {
   const toggle = useToggleIgnore();
+  const labels = target.isIgnored
+    ? {
+        person: t`Stop ignoring ${name}`,
+        topic: t`Stop ignoring this topic`,
+        forum: t`Stop ignoring this forum`,
+      }
+    : { person: t`Ignore ${name}`, topic: t`Ignore this topic`, forum: t`Ignore this forum` };
   return (
     <MenuItem icon={target.isIgnored ? Eye : EyeOff} run={() => toggle(target, name)}>
-      {target.isIgnored ? "Stop ignoring" : "Ignore"} {label}
+      {labels[kind]}
     </MenuItem>
   );
 }
@@ -62,11 +66,22 @@ type Titled = Target & { title: string };
 /** The ignored topic or forum that keeps this place from being new, if there is one. */
 export function useSilencer(forumId: string, topic?: Titled) {
   const lineage = useForums().find(({ id }) => id === forumId)?.lineage ?? [];
-  if (topic?.isIgnored) return { target: topic, name: "this topic" };
+  if (topic?.isIgnored)
+    return {
+      target: topic,
+      why: t`You ignore this topic, so nothing here counts as new.`,
+      onUnread: t`It is unread, but does not count as new while you ignore this topic.`,
+    };
   const forum = lineage.findLast(({ isIgnored }) => isIgnored);
   if (!forum) return undefined;
-  const isHere = !topic && forum.id === forumId;
-  return { target: forum, name: isHere ? "this forum" : `the forum “${forum.title}”` };
+  if (!topic && forum.id === forumId)
+    return { target: forum, why: t`You ignore this forum, so nothing here counts as new.` };
+  const { title } = forum;
+  return {
+    target: forum,
+    why: t`You ignore the forum “${title}”, so nothing here counts as new.`,
+    onUnread: t`It is unread, but does not count as new while you ignore the forum “${title}”.`,
+  };
 }
 
 export function WhyNothingIsNew({ forumId, topic }: { forumId: string; topic?: Titled }) {
@@ -75,9 +90,9 @@ export function WhyNothingIsNew({ forumId, topic }: { forumId: string; topic?: T
   return (
     silencer && (
       <p className="notice">
-        You ignore {silencer.name}, so nothing here counts as new.{" "}
+        {silencer.why}{" "}
         <Action className="text-button" run={() => toggle(silencer.target, silencer.target.title)}>
-          Stop ignoring it
+          {t`Stop ignoring it`}
         </Action>
       </p>
     )

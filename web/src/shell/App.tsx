@@ -1,11 +1,14 @@
+import { i18n } from "@lingui/core";
+import { I18nProvider } from "@lingui/react";
 import type { Identity } from "@readmark/client";
 import { useEffect, useRef, useState } from "react";
 import { Provider } from "urql";
 import { Router } from "wouter";
-import { useOnline } from "../api/hooks";
+import { useOnline, useViewer } from "../api/hooks";
 import { readmark } from "../api/readmark";
 import { createSession, SessionContext } from "../api/session";
 import { useStore } from "../api/store";
+import { languages, useLanguage } from "../language/client";
 import { Failed, Loading } from "../ui/states";
 import { Toasts } from "../ui/toasts";
 import { takeOverDrafts } from "../writing/drafts";
@@ -15,8 +18,9 @@ import { Layout } from "./Layout";
 /** There is no viewer while the credential changes, so every view starts anew afterwards. */
 export function App() {
   const { viewer, error } = useStore(readmark.status());
+  useStore(languages.active); // Every view is drawn again in another language.
   return (
-    <>
+    <I18nProvider i18n={i18n}>
       {viewer ? (
         <Visit viewer={viewer} />
       ) : (
@@ -25,7 +29,21 @@ export function App() {
         </main>
       )}
       <Toasts />
-    </>
+    </I18nProvider>
+  );
+}
+
+/** Nothing is said before the visitor's language has come. A later change keeps what is on screen. */
+function WordedLayout() {
+  const hasWords = useLanguage(useViewer());
+  const [hadWords, setHadWords] = useState(hasWords);
+  if (hasWords && !hadWords) setHadWords(true);
+  return hadWords ? (
+    <Layout />
+  ) : (
+    <main className="launch">
+      <Loading />
+    </main>
   );
 }
 
@@ -48,7 +66,7 @@ function Visit({ viewer }: { viewer: Identity }) {
     <SessionContext value={session}>
       <Provider value={session.client}>
         <Router hook={useRoutedPath}>
-          <Layout />
+          <WordedLayout />
         </Router>
       </Provider>
     </SessionContext>

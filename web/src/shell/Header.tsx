@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import {
   Bell,
   ChartLine,
@@ -35,15 +36,15 @@ export function Header() {
         <img src={viewer.site.logoUrl ?? icon} alt="" width={28} height={28} />
         <bdi>{viewer.site.name}</bdi>
       </Link>
-      <nav className="primary-nav" aria-label="Main">
-        <NavLink href="/" icon={LayoutList} label="Forums" />
-        <NavLink href="/new" icon={Sparkles} label="New" count={counts?.newTopicCount} />
-        <NavLink href="/search" icon={Search} label="Search" />
+      <nav className="primary-nav" aria-label={t`Main`}>
+        <NavLink href="/" icon={LayoutList} label={t`Forums`} />
+        <NavLink href="/new" icon={Sparkles} label={t`New`} count={counts?.newTopicCount} />
+        <NavLink href="/search" icon={Search} label={t`Search`} />
         {viewer.isMember && (
           <NavLink
             href="/messages"
             icon={Mail}
-            label="Messages"
+            label={t`Messages`}
             count={counts?.unreadMessageCount}
           />
         )}
@@ -51,17 +52,17 @@ export function Header() {
           <NavLink
             href="/moderation"
             icon={Shield}
-            label="Moderate"
+            label={t`Moderate`}
             count={counts && counts.waitingPostCount + counts.reportCount}
           />
         )}
       </nav>
-      <nav className="account-nav" aria-label="Account">
+      <nav className="account-nav" aria-label={t`Account`}>
         {viewer.author && (
           <NavLink
             href="/notifications"
             icon={Bell}
-            label="Notifications"
+            label={t`Notifications`}
             count={counts?.notificationCount}
           />
         )}
@@ -69,13 +70,13 @@ export function Header() {
           <AccountMenu author={viewer.author} />
         ) : (
           <>
-            <NavLink href="/settings" icon={Settings} label="Settings" />
+            <NavLink href="/settings" icon={Settings} label={t`Settings`} />
             <Link className="button quiet" href={paths.logIn()}>
-              Log in
+              {t`Log in`}
             </Link>
             {takesAnyone(viewer.site) && (
               <Link className="button primary" href={paths.logIn("register")}>
-                Register
+                {t`Register`}
               </Link>
             )}
           </>
@@ -104,31 +105,31 @@ function AccountMenu({ author }: { author: Author }) {
   const { isStaff, isAdmin } = useViewer();
   const logOut = useLogOut();
   return (
-    <Menu label={`Account of ${author.name}`} trigger={<Avatar author={author} />}>
+    <Menu label={t`Account of ${author.name}`} trigger={<Avatar author={author} />}>
       <Link href={paths.person(author.id)}>
         <User /> <bdi>{author.name}</bdi>
       </Link>
       <Link href="/unpublished">
-        <Hourglass /> Unpublished posts
+        <Hourglass /> {t`Unpublished posts`}
       </Link>
       <Link href="/settings">
-        <Settings /> Settings
+        <Settings /> {t`Settings`}
       </Link>
       <Link href="/settings/ignored">
-        <EyeOff /> Ignored
+        <EyeOff /> {t({ message: "Ignored", context: "the list of all that is ignored" })}
       </Link>
       {isStaff && (
         <Link href={isAdmin ? "/admin/forums" : "/admin/members"}>
-          <Wrench /> Administration
+          <Wrench /> {t`Administration`}
         </Link>
       )}
       {isStaff && (
         <Link href="/admin/statistics">
-          <ChartLine /> Statistics
+          <ChartLine /> {t`Statistics`}
         </Link>
       )}
       <MenuItem icon={LogOut} run={logOut}>
-        Log out
+        {t`Log out`}
       </MenuItem>
     </Menu>
   );

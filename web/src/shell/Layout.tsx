@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { WifiOff } from "lucide-react";
 import { Component, Suspense, useEffect, useRef, type ReactNode } from "react";
 import { Link, useLocation, useSearch } from "wouter";
@@ -37,14 +38,15 @@ export function Layout() {
   return (
     <>
       <a className="skip button" href="#content">
-        Skip to content
+        {t`Skip to content`}
       </a>
       <div className="top">
         <Header />
         <div role="status">
           {!isOnline && (
             <p className="offline">
-              <WifiOff /> You are offline. Drafts and what you read are kept until you are back.
+              <WifiOff />{" "}
+              {t`You are offline. Drafts and what you read are kept until you are back.`}
             </p>
           )}
         </div>
@@ -57,9 +59,9 @@ export function Layout() {
         </Boundary>
       </main>
       <footer className="foot">
-        <span>Runs on readmark</span>
-        {site.hasRules && <Link href="/rules">Rules</Link>}
-        <a href="/graphql">Explore the API</a>
+        <span>{t`Runs on readmark`}</span>
+        {site.hasRules && <Link href="/rules">{t`Rules`}</Link>}
+        <a href="/graphql">{t`Explore the API`}</a>
       </footer>
       <Dialogs />
     </>

@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { lazy, type ComponentType } from "react";
 import { Redirect, Route, Switch } from "wouter";
 import { ForumIndex } from "../forums/ForumIndex";
@@ -110,7 +111,7 @@ export function Routes() {
         </Only>
       </Route>
       <Route>
-        <Page title="Not found">
+        <Page title={t`Not found`}>
           <Missing what="page" />
         </Page>
       </Route>

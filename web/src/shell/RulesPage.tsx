@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { useQuery } from "urql";
 import { graphql } from "../api/graphql";
 import { Page } from "../ui/Page";
@@ -14,7 +15,7 @@ const Rules = graphql(`
 
 export function RulesPage() {
   return (
-    <Page title="Rules">
+    <Page title={t`Rules`}>
       <Loaded query={useQuery({ query: Rules })}>
         {({ site }) =>
           site.rulesHtml ? (

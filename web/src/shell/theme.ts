@@ -1,7 +1,8 @@
+import { msg } from "@lingui/core/macro";
 import { load, save } from "../api/storage";
 import { Store } from "../api/store";
 
-export const THEMES = { auto: "Like this device", light: "Light", dark: "Dark" };
+export const THEMES = { auto: msg`Like this device`, light: msg`Light`, dark: msg`Dark` };
 
 export const theme = new Store(load<string>("theme") ?? "auto");
 

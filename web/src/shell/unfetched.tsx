@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { useEffect, useState } from "react";
 import { useOnline } from "../api/hooks";
 import { Failed } from "../ui/states";
@@ -20,6 +21,8 @@ export function unfetched() {
       wasShown = true;
       if (isOnline && navigator.onLine && (isAskedAgain || wasOffline)) reload();
     }, [isOnline, isAskedAgain, wasOffline]);
-    return <Failed error="This page could not be fetched. Check your connection." retry={reload} />;
+    return (
+      <Failed error={t`This page could not be fetched. Check your connection.`} retry={reload} />
+    );
   };
 }

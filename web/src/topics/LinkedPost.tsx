@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { useEffect, useState } from "react";
 import { navigate } from "wouter/use-browser-location";
 import { graphql } from "../api/graphql";
@@ -39,7 +40,7 @@ export function LinkedPost({ postId, topicId }: { postId: string; topicId: strin
   return (
     isGone && (
       <p className="notice" role="status">
-        The post that this link leads to was deleted, or is where you cannot see it.
+        {t`The post that this link leads to was deleted, or is where you cannot see it.`}
       </p>
     )
   );

@@ -1,3 +1,5 @@
+import { t } from "@lingui/core/macro";
+import { Trans } from "@lingui/react/macro";
 import type { OpenTopic } from "@readmark/client";
 import { Quote } from "lucide-react";
 import { useRef, useState } from "react";
@@ -7,6 +9,7 @@ import { readmark } from "../api/readmark";
 import { ApproveButton } from "../moderation/postActions";
 import { FreshBadge } from "../reading/Badge";
 import { fullTime } from "../ui/format";
+import { nameOf } from "../ui/names";
 import { paths } from "../ui/paths";
 import { Avatar, PersonLink } from "../ui/Person";
 import { Prose } from "../ui/Prose";
@@ -46,7 +49,7 @@ export function PostCard({ post, topic, isUnread, isTarget, picked, onPick, onQu
     // Without the title, which the quotation would keep after a rename or an erasure.
     const address = paths.post({ id: topic.id }, id);
     onQuote(
-      quote(author.name, address, (isInside && literally(selection!.toString())) || post.body),
+      quote(nameOf(author), address, (isInside && literally(selection!.toString())) || post.body),
     );
   }
 
@@ -54,10 +57,12 @@ export function PostCard({ post, topic, isUnread, isTarget, picked, onPick, onQu
     return (
       <article className="card post folded" id={id}>
         <span>
-          A post by <PersonLink author={author} />, whom you ignore
+          <Trans>
+            A post by <PersonLink author={author} />, whom you ignore
+          </Trans>
         </span>
         <button className="button quiet" onClick={() => setUnfolded(true)}>
-          Show
+          {t`Show`}
         </button>
       </article>
     );
@@ -68,7 +73,7 @@ export function PostCard({ post, topic, isUnread, isTarget, picked, onPick, onQu
       id={id}
       ref={article}
       tabIndex={-1}
-      aria-label={`Post by ${author.name}`}
+      aria-label={t`Post by ${nameOf(author)}`}
       data-item={post.isWaiting ? undefined : id}
       data-new={isUnread}
       data-fresh={isUnread && topic.isFresh}
@@ -78,7 +83,7 @@ export function PostCard({ post, topic, isUnread, isTarget, picked, onPick, onQu
         {picked && !post.isWaiting && (
           <input
             type="checkbox"
-            aria-label="Move to the new topic"
+            aria-label={t`Move to the new topic`}
             checked={picked.includes(id)}
             onChange={({ target }) =>
               onPick(target.checked ? [...picked, id] : picked.filter((other) => other !== id))
@@ -92,19 +97,18 @@ export function PostCard({ post, topic, isUnread, isTarget, picked, onPick, onQu
             <Time value={post.createdAt} />
           </Link>
           {post.editedAt && (
-            <span className="meta" title={fullTime(post.editedAt)}>
-              edited
-            </span>
+            <span className="meta" title={fullTime(post.editedAt)}>{t`edited`}</span>
           )}
-          {isUnread && (topic.isFresh ? <FreshBadge /> : <span className="badge new">New</span>)}
-          {post.isWaiting && <span className="badge">Waits for approval</span>}
+          {isUnread &&
+            (topic.isFresh ? <FreshBadge /> : <span className="badge new">{t`New`}</span>)}
+          {post.isWaiting && <span className="badge">{t`Waits for approval`}</span>}
         </div>
         {post.isWaiting && topic.viewerCanModerate && !isEditing && <ApproveButton post={post} />}
         {topic.viewerCanReply && !post.isWaiting && (
           <button
             className="button icon quiet"
-            aria-label="Quote"
-            title="Quote this post, or what you have selected in it"
+            aria-label={t`Quote`}
+            title={t`Quote this post, or what you have selected in it`}
             onMouseDown={(event) => event.preventDefault()}
             onClick={quoteIt}
           >

@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import type { SentPost, Thread, ThreadData } from "@readmark/client";
 import { useShown } from "@readmark/client/react";
 import { Fragment, useRef, useState } from "react";
@@ -45,15 +46,15 @@ export function PostList({ thread, data, visit, target, picked, onPick, onQuote 
         />
       )}
       <div className="thread" ref={list}>
-        {pageInfo.hasPreviousPage && <Earlier label="Earlier posts" load={thread.loadEarlier} />}
+        {pageInfo.hasPreviousPage && <Earlier label={t`Earlier posts`} load={thread.loadEarlier} />}
         {nodes.map((post) => (
           <Fragment key={post.id}>
-            {post.id === thread.firstNewId && <NewDivider label="New posts" />}
+            {post.id === thread.firstNewId && <NewDivider label={t`New posts`} />}
             {card(post, post.isNew)}
           </Fragment>
         ))}
         {pageInfo.hasNextPage && (
-          <Later key={pageInfo.endCursor} label="Later posts" load={thread.loadLater} />
+          <Later key={pageInfo.endCursor} label={t`Later posts`} load={thread.loadLater} />
         )}
         {topic.waitingPosts.map((post) => (
           <Fragment key={post.id}>{card(post, false)}</Fragment>

@@ -1,3 +1,5 @@
+import { t } from "@lingui/core/macro";
+import { Trans } from "@lingui/react/macro";
 import type { OpenTopic } from "@readmark/client";
 import { BookmarkMinus, Flag, History, Pencil, Trash2 } from "lucide-react";
 import { useQuery } from "urql";
@@ -12,6 +14,7 @@ import { IgnoreItem, useSilencer } from "../reading/ignoring";
 import { Dialog, FormDialog, openDialog } from "../ui/Dialog";
 import { TextField, type Values } from "../ui/Form";
 import { Menu, MenuItem } from "../ui/Menu";
+import { nameOf } from "../ui/names";
 import { paths } from "../ui/paths";
 import { PersonLink } from "../ui/Person";
 import { Loaded } from "../ui/states";
@@ -66,8 +69,9 @@ export function PostMenu({
 
   async function markUnread() {
     await readmark.markUnread(post.id);
-    const ignored = silencer?.name ?? (post.author.isIgnored && post.author.name);
-    if (ignored) toast(`It is unread, but does not count as new while you ignore ${ignored}.`);
+    const { name, isIgnored } = post.author;
+    if (silencer?.onUnread) toast(silencer.onUnread);
+    else if (isIgnored) toast(t`It is unread, but does not count as new while you ignore ${name}.`);
     leave();
   }
 
@@ -79,59 +83,59 @@ export function PostMenu({
 
   async function report({ text }: Values) {
     await mutate(Report, { input: { postId: post.id, reason: text("reason") } });
-    toast("Thank you. The moderators will look at it.");
+    toast(t`Thank you. The moderators will look at it.`);
   }
   const reportDialog = (
-    <FormDialog title="Report this post" submit="Send report" onSubmit={report}>
+    <FormDialog title={t`Report this post`} submit={t`Send report`} onSubmit={report}>
       <TextField
-        label="What is wrong with it?"
+        label={t`What is wrong with it?`}
         name="reason"
         required
-        hint="Only moderators see this."
+        hint={t`Only moderators see this.`}
       />
     </FormDialog>
   );
 
   return (
-    <Menu label="Post actions">
+    <Menu label={t`Post actions`}>
       {!post.isWaiting && (
         <MenuItem icon={BookmarkMinus} run={markUnread}>
-          Mark unread from here
+          {t`Mark unread from here`}
         </MenuItem>
       )}
       {post.viewerCanEdit && (
         <MenuItem icon={Pencil} run={onEdit}>
-          Edit
+          {t`Edit`}
         </MenuItem>
       )}
       {post.editedAt && (post.viewerDidAuthor || topic.viewerCanModerate) && (
         <MenuItem icon={History} run={() => openDialog(<EditHistory id={post.id} />)}>
-          Edit history
+          {t`Edit history`}
         </MenuItem>
       )}
       {!post.viewerDidAuthor && (
-        <IgnoreItem target={post.author} name={post.author.name} label={post.author.name} />
+        <IgnoreItem kind="person" target={post.author} name={nameOf(post.author)} />
       )}
       {isMember && !post.viewerDidAuthor && !post.isWaiting && (
         <MenuItem icon={Flag} run={() => openDialog(reportDialog)}>
-          Report
+          {t`Report`}
         </MenuItem>
       )}
       {post.viewerCanDelete &&
         (isToTurnDown ? (
           <MenuItem icon={Trash2} danger run={() => openDialog(<TurnDownDialog post={post} />)}>
-            Turn down
+            {t`Turn down`}
           </MenuItem>
         ) : (
           <>
             {offersPost && (
               <MenuItem icon={Trash2} danger run={() => remove(post, "post")}>
-                {offersTopic ? "Delete only this post" : "Delete"}
+                {offersTopic ? t`Delete only this post` : t`Delete`}
               </MenuItem>
             )}
             {offersTopic && (
               <MenuItem icon={Trash2} danger run={() => remove(post, "topic").then(leave)}>
-                Delete topic
+                {t`Delete topic`}
               </MenuItem>
             )}
           </>
@@ -143,14 +147,16 @@ export function PostMenu({
 function EditHistory({ id }: { id: string }) {
   const query = useQuery({ query: Revisions, variables: { id } });
   return (
-    <Dialog title="Edit history">
+    <Dialog title={t`Edit history`}>
       <Loaded query={query}>
         {({ node }) =>
           node?.__typename === "Post" &&
           node.revisions.map(({ body, replacedAt, editor }) => (
             <section key={replacedAt} className="revision">
               <p className="meta">
-                Until <PersonLink author={editor} /> edited it, <Time value={replacedAt} />
+                <Trans>
+                  Until <PersonLink author={editor} /> edited it, <Time value={replacedAt} />
+                </Trans>
               </p>
               <p className="plain" dir="auto">
                 {body}

@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { SmilePlus } from "lucide-react";
 import { useQuery } from "urql";
 import { useSession } from "../api/session";
@@ -33,21 +34,21 @@ export function Reactions({ post }: { post: Post }) {
   }
 
   return (
-    <div className="reactions" role="group" aria-label="Reactions">
+    <div className="reactions" role="group" aria-label={t`Reactions`}>
       {post.reactions.map(({ emoji, count, viewerDidReact }) => (
         <Action
           key={emoji}
           className="reaction"
           aria-pressed={viewerDidReact}
           disabled={!canReact}
-          title={canReact ? undefined : "Log in to react"}
+          title={canReact ? undefined : t`Log in to react`}
           run={() => toggle(emoji)}
         >
           {emoji} {count}
         </Action>
       ))}
       {canReact && (
-        <Menu label="React" trigger={<SmilePlus />} className="reaction">
+        <Menu label={t`React`} trigger={<SmilePlus />} className="reaction">
           <Choices choose={toggle} />
         </Menu>
       )}

@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import type { Thread } from "@readmark/client";
 import { ArrowUp, CheckCheck } from "lucide-react";
 import { useEffect, useState } from "react";
@@ -26,10 +27,10 @@ export function Skipped({ thread, topicId, firstNewId, isLoaded }: Props) {
   return (
     <div className="skipped">
       <Link className="button primary" href={paths.topic({ id: topicId })}>
-        <ArrowUp /> Go to your first unread post
+        <ArrowUp /> {t`Go to your first unread post`}
       </Link>
       <Action run={() => thread.markRead()}>
-        <CheckCheck /> Mark topic read
+        <CheckCheck /> {t`Mark topic read`}
       </Action>
     </div>
   );

@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import type { OpenTopic, Thread } from "@readmark/client";
 import { ArrowDownToLine, ArrowUpToLine, Bell, BellOff, CheckCheck, Reply } from "lucide-react";
 import { Link } from "wouter";
@@ -31,34 +32,38 @@ export function TopicActions({ thread, topic, onReply, onSplit }: Props) {
   async function toggleWatch() {
     await mutate(Watch, { input: { topicId: topic.id, watched: !topic.isWatched } });
     await thread.refresh();
-    toast(`You will ${topic.isWatched ? "no longer " : ""}be notified of replies here.`);
+    toast(
+      topic.isWatched
+        ? t`You will no longer be notified of replies here.`
+        : t`You will be notified of replies here.`,
+    );
   }
 
   return (
     <>
       {topic.viewerCanReply && (
         <button className="button primary" onClick={onReply}>
-          <Reply /> Reply
+          <Reply /> {t`Reply`}
         </button>
       )}
-      <Menu label="Topic actions" className="button icon">
+      <Menu label={t`Topic actions`} className="button icon">
         <Link href={paths.end(topic, "first")}>
-          <ArrowUpToLine /> First post
+          <ArrowUpToLine /> {t`First post`}
         </Link>
         <Link href={paths.end(topic, "last")}>
-          <ArrowDownToLine /> Latest post
+          <ArrowDownToLine /> {t`Latest post`}
         </Link>
         {topic.newPostCount > 0 && (
           <MenuItem icon={CheckCheck} run={() => thread.markRead()}>
-            Mark topic read
+            {t`Mark topic read`}
           </MenuItem>
         )}
         {author && (
           <MenuItem icon={topic.isWatched ? BellOff : Bell} run={toggleWatch}>
-            {topic.isWatched ? "Stop watching" : "Watch"}
+            {topic.isWatched ? t`Stop watching` : t`Watch`}
           </MenuItem>
         )}
-        <IgnoreItem target={topic} name={topic.title} label="this topic" />
+        <IgnoreItem kind="topic" target={topic} name={topic.title} />
         {topic.viewerCanRename && <RenameItem topic={topic} />}
         {topic.viewerCanModerate && <TopicTools topic={topic} onSplit={onSplit} />}
       </Menu>

@@ -1,3 +1,5 @@
+import { plural, t } from "@lingui/core/macro";
+import { Trans } from "@lingui/react/macro";
 import type { Thread, ThreadData } from "@readmark/client";
 import { Lock } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
@@ -12,7 +14,7 @@ import { WhyNothingIsNew } from "../reading/ignoring";
 import { useAddress } from "../shell/address";
 import { servedPage } from "../shell/served";
 import { useVisitKey } from "../shell/visits";
-import { count } from "../ui/format";
+import { orErased } from "../ui/names";
 import { Page } from "../ui/Page";
 import { paths, postIn } from "../ui/paths";
 import { PersonLink } from "../ui/Person";
@@ -64,7 +66,7 @@ function GoneTopic({ id, target }: { id: string; target: string | null }) {
       {isPostId(target) && <LinkedPost postId={target} topicId={id} />}
       <Missing what="topic" />
       <UnsavedEdits topicId={id} shown={[]} />
-      <UnsentText place={id} label="Your reply" />
+      <UnsentText place={id} label={t`Your reply`} />
     </div>
   );
 }
@@ -104,25 +106,30 @@ function TopicView({ thread, data, visit, target }: Props) {
   function showOwn(post: SentPost) {
     if (post.isWaiting) {
       void thread.refresh();
-      toast(post.waitsForLinks ? WAITS_FOR_LINKS : "Your post waits for a moderator's approval.");
+      toast(
+        post.waitsForLinks ? t(WAITS_FOR_LINKS) : t`Your post waits for a moderator's approval.`,
+      );
     } else if (topic.newPostCount) {
       // Going to it would pass over posts that are still unread.
-      toast("Your reply is posted, after the posts that you have yet to read.");
+      toast(t`Your reply is posted, after the posts that you have yet to read.`);
     } else if (pageInfo.hasNextPage) navigate(paths.post(topic, post.id));
     else setOwnId(post.id);
   }
 
   return (
     <Page
-      title={topic.title}
+      title={orErased(topic.title)}
       trail={useTrail(topic.forum.id)}
       subtitle={
         <>
-          Started by <PersonLink author={topic.author} /> · <Time value={topic.createdAt} /> ·{" "}
-          {count(Math.max(topic.postCount - 1, 0), "reply", "replies")}
-          {topic.isPinned && <span className="badge">Pinned</span>}
-          {topic.isLocked && <span className="badge">Locked</span>}
-          {topic.isIgnored && <span className="badge">Ignored</span>}
+          <Trans>
+            Started by <PersonLink author={topic.author} />
+          </Trans>{" "}
+          · <Time value={topic.createdAt} /> ·{" "}
+          {plural(Math.max(topic.postCount - 1, 0), { one: "# reply", other: "# replies" })}
+          {topic.isPinned && <span className="badge">{t`Pinned`}</span>}
+          {topic.isLocked && <span className="badge">{t`Locked`}</span>}
+          {topic.isIgnored && <span className="badge">{t`Ignored`}</span>}
         </>
       }
       actions={
@@ -146,7 +153,7 @@ function TopicView({ thread, data, visit, target }: Props) {
       {error && isOnline && <Failed error={error} retry={thread.refresh} />}
       {topic.isLocked && (
         <p className="notice">
-          <Lock /> This topic is locked. Only moderators can reply.
+          <Lock /> {t`This topic is locked. Only moderators can reply.`}
         </p>
       )}
       <UnsavedEdits topicId={topic.id} shown={shown} />
@@ -157,7 +164,7 @@ function TopicView({ thread, data, visit, target }: Props) {
       ) : (
         <>
           {!topic.isLocked && !topic.isWaiting && <WhoMayWrite />}
-          <UnsentText place={topic.id} label="Your reply" />
+          <UnsentText place={topic.id} label={t`Your reply`} />
         </>
       )}
     </Page>

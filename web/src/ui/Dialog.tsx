@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { X } from "lucide-react";
 import { Suspense, useEffect, useId, useRef, type ReactNode } from "react";
 import { useLocation } from "wouter";
@@ -25,7 +26,7 @@ export function Dialog({ title, children }: { title: string; children: ReactNode
     <dialog ref={dialog} aria-labelledby={titleId} onClose={() => current.set(null)}>
       <h2 id={titleId}>{title}</h2>
       {children}
-      <button className="button icon quiet close" aria-label="Close" onClick={closeDialog}>
+      <button className="button icon quiet close" aria-label={t`Close`} onClick={closeDialog}>
         <X />
       </button>
     </dialog>

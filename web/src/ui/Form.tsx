@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { createContext, use, useId, useState, type ComponentProps, type ReactNode } from "react";
 import { fieldOf, messageOf } from "../api/errors";
 
@@ -71,7 +72,7 @@ export function Form({
         </button>
         {onCancel && (
           <button type="button" className="button quiet" onClick={onCancel}>
-            Cancel
+            {t`Cancel`}
           </button>
         )}
         {aside && <span className="form-aside">{aside}</span>}
@@ -93,6 +94,7 @@ function labelled<Tag extends "input" | "textarea" | "select">(tag: Tag) {
         <label htmlFor={id}>{label}</label>
         <Control
           id={id}
+          dir={tag === "select" ? undefined : "auto"}
           aria-invalid={isInvalid}
           aria-describedby={isInvalid ? failure.id : hint ? `${id}-hint` : undefined}
           {...(rest as ComponentProps<"input">)}

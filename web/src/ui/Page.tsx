@@ -1,7 +1,9 @@
+import { t } from "@lingui/core/macro";
 import { ChevronRight } from "lucide-react";
 import { useEffect, type ReactNode } from "react";
 import { Link } from "wouter";
 import { useCounts, useViewer } from "../api/hooks";
+import { isolated } from "../language/direction";
 
 export type Crumb = { href: string; title: string };
 
@@ -20,7 +22,7 @@ export function Page({ title, trail, picture, subtitle, actions, narrow, childre
     <div className={narrow ? "page narrow" : "page"}>
       <TabTitle title={title} />
       {trail && (
-        <nav className="trail" aria-label="Breadcrumb">
+        <nav className="trail" aria-label={t`Breadcrumb`}>
           {trail.map(({ href, title }) => (
             <span key={href}>
               <Link href={href}>{title}</Link>
@@ -48,7 +50,7 @@ function TabTitle({ title }: { title: string }) {
   const waiting = counts ? counts.newTopicCount + counts.unreadMessageCount : 0;
   useEffect(() => {
     const prefix = waiting ? `(${waiting}) ` : "";
-    document.title = `${prefix}${title} · ${name}`;
+    document.title = `${prefix}${isolated(title)} · ${isolated(name)}`;
     return () => void (document.title = `${prefix}${name}`);
   }, [title, waiting, name]);
   return null;

@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { ChevronLeft, ChevronRight } from "lucide-react";
 import { Link, useSearchParams } from "wouter";
 import type { PageFields } from "../api/fragments";
@@ -27,15 +28,15 @@ export function Pager({ pageInfo, bothWays }: Props) {
   const hasPrevious = pageInfo.hasPreviousPage || params.has("after");
   if (!hasPrevious && !pageInfo.hasNextPage) return null;
   return (
-    <nav className="pager" aria-label="Pages">
+    <nav className="pager" aria-label={t`Pages`}>
       {hasPrevious && (
         <Link className="button" href={bothWays ? href("before", pageInfo.startCursor) : href()}>
-          <ChevronLeft /> {bothWays ? "Previous" : "First page"}
+          <ChevronLeft /> {bothWays ? t`Previous` : t`First page`}
         </Link>
       )}
       {pageInfo.hasNextPage && (
         <Link className="button next" href={href("after", pageInfo.endCursor)}>
-          Next <ChevronRight />
+          {t`Next`} <ChevronRight />
         </Link>
       )}
     </nav>

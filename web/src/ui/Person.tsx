@@ -1,12 +1,14 @@
+import { t } from "@lingui/core/macro";
 import { Link } from "wouter";
 import type { Author } from "../api/fragments";
+import { nameOf } from "./names";
 import { paths } from "./paths";
 
 export function Avatar({
   author,
   size,
 }: {
-  author: Pick<Author, "name"> & Partial<Pick<Author, "avatarUrl">>;
+  author: Pick<Author, "name"> & Partial<Pick<Author, "avatarUrl" | "kind">>;
   size?: "small" | "large";
 }) {
   if (author.avatarUrl)
@@ -14,7 +16,7 @@ export function Avatar({
   const letters = [...author.name];
   const hue = letters.reduce((sum, letter) => (sum * 31 + letter.codePointAt(0)!) % 360, 7);
   const initials =
-    author.name
+    nameOf(author)
       .match(/(?<=^|\s)[\p{L}\p{N}]/gu)
       ?.slice(0, 2)
       .join("") ?? "?";
@@ -32,8 +34,8 @@ export function Avatar({
 export function PersonLink({ author }: { author: Author }) {
   return (
     <Link className="person" href={paths.person(author.id)}>
-      <bdi>{author.name}</bdi>
-      {author.kind === "GUEST" && <span className="guest"> (guest)</span>}
+      <bdi>{nameOf(author)}</bdi>
+      {author.kind === "GUEST" && <span className="guest"> {t`(guest)`}</span>}
     </Link>
   );
 }

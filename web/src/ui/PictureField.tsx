@@ -5,7 +5,7 @@ import { Action } from "./Action";
 import { attempt } from "./toasts";
 
 type Props = {
-  noun: string;
+  labels: { file: string; choose: string; remove: string };
   isSet: boolean;
   /** Takes an upload's url, or null to remove the picture. */
   save: (url: string | null) => Promise<unknown>;
@@ -13,7 +13,7 @@ type Props = {
 };
 
 /** A picture, with buttons that replace and remove it. */
-export function PictureField({ noun, isSet, save, children }: Props) {
+export function PictureField({ labels, isSet, save, children }: Props) {
   const input = useRef<HTMLInputElement>(null);
   const [isBusy, setBusy] = useState(false);
   const rules = useUploadRules();
@@ -34,7 +34,7 @@ export function PictureField({ noun, isSet, save, children }: Props) {
         ref={input}
         type="file"
         accept="image/*,.heic"
-        aria-label={`File of the ${noun}`}
+        aria-label={labels.file}
         hidden
         onChange={({ target }) => {
           if (target.files?.[0]) void replace(target.files[0]);
@@ -47,11 +47,11 @@ export function PictureField({ noun, isSet, save, children }: Props) {
         aria-busy={isBusy}
         onClick={() => input.current!.click()}
       >
-        Choose the {noun}
+        {labels.choose}
       </button>
       {isSet && (
         <Action className="button quiet" run={() => save(null)}>
-          Remove the {noun}
+          {labels.remove}
         </Action>
       )}
     </div>

@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { useMemo, type MouseEvent } from "react";
 import { copyCode } from "./copyCode";
 import { Dialog, openDialog } from "./Dialog";
@@ -23,7 +24,12 @@ function openLarge(event: MouseEvent) {
   const { alt } = link.querySelector("img")!;
   openDialog(
     <Dialog title={alt || postWords.image("")}>
-      <a className="large-picture" href={link.href} target="_blank" aria-label="Open at full size">
+      <a
+        className="large-picture"
+        href={link.href}
+        target="_blank"
+        aria-label={t`Open at full size`}
+      >
         <img src={link.href} alt="" />
       </a>
     </Dialog>,

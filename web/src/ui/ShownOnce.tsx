@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { Field } from "./Form";
 
 /** A secret that the server cannot show again, ready to be copied. */
@@ -11,7 +12,7 @@ export function ShownOnce({ label, secret }: { label: string; secret: string }) 
       readOnly
       autoFocus
       onFocus={(event) => event.target.select()}
-      hint="Copy it now. It is not shown again."
+      hint={t`Copy it now. It is not shown again.`}
     />
   );
 }

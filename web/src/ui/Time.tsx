@@ -1,5 +1,6 @@
+import { plural, t } from "@lingui/core/macro";
 import { Store, useStore } from "../api/store";
-import { fullTime } from "./format";
+import { day, fullTime } from "./format";
 
 const MINUTE = 60_000;
 const ticks = new Store(0);
@@ -8,13 +9,13 @@ setInterval(() => ticks.set(ticks.get() + 1), MINUTE);
 function describe(time: Date) {
   const now = new Date();
   const minutes = Math.floor((now.getTime() - time.getTime()) / MINUTE);
-  const days = Math.floor(minutes / 60 / 24);
-  if (minutes < 1) return "just now";
-  if (minutes < 60) return `${minutes} min ago`;
-  if (days < 1) return `${Math.floor(minutes / 60)} h ago`;
-  if (days < 7) return days === 1 ? "1 day ago" : `${days} days ago`;
-  const year = time.getFullYear() === now.getFullYear() ? undefined : "numeric";
-  return time.toLocaleDateString(undefined, { day: "numeric", month: "short", year });
+  const hours = Math.floor(minutes / 60);
+  const days = Math.floor(hours / 24);
+  if (minutes < 1) return t`just now`;
+  if (minutes < 60) return t`${minutes} min ago`;
+  if (days < 1) return t`${hours} h ago`;
+  if (days < 7) return plural(days, { one: "# day ago", other: "# days ago" });
+  return day(time, time.getFullYear() !== now.getFullYear());
 }
 
 /** A past time, relative while it is recent. */

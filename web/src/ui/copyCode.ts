@@ -7,7 +7,10 @@ export function addCopyButtons(content: DocumentFragment) {
     code.replaceWith(block);
     block.append(
       code,
-      Object.assign(document.createElement("button"), { type: "button", textContent: words.copy }),
+      Object.assign(document.createElement("button"), {
+        type: "button",
+        textContent: words.copy(),
+      }),
     );
   }
 }
@@ -18,6 +21,6 @@ export async function copyCode({ target }: { target: EventTarget | null }) {
   // A page on plain HTTP has no clipboard, so the reader copies the selection.
   if (!isSecureContext) return getSelection()?.selectAllChildren(code);
   await navigator.clipboard.writeText(code.textContent.replace(/\n$/, ""));
-  target.textContent = words.copied;
-  setTimeout(() => (target.textContent = words.copy), 1500);
+  target.textContent = words.copied();
+  setTimeout(() => (target.textContent = words.copy()), 1500);
 }

@@ -1,4 +1,6 @@
+import { setDirections } from "../language/direction";
 import { addCopyButtons } from "./copyCode";
+import { orErased } from "./names";
 import { postWords as words } from "./postWords";
 
 /** A template loads and runs nothing of what is in it. */
@@ -8,6 +10,9 @@ export const parse = (html: string) =>
 export function preparePost(html: string) {
   const template = parse(html);
   const all = (selector: string) => template.content.querySelectorAll<HTMLElement>(selector);
+  setDirections(template.content);
+  const [only, second] = all("*");
+  if (only && !second) only.textContent = orErased(only.textContent);
   // A picture on another host, which the server has made a link.
   for (const link of all(".picture-link")) link.textContent = words.image(link.textContent);
   for (const gap of all(".missing-upload")) gap.textContent = words.missingUpload(gap.textContent);

@@ -1,10 +1,12 @@
+import { t } from "@lingui/core/macro";
 import { bytes } from "./format";
 
 /** What the web client and the embedded thread add to a post's text. */
 export const postWords = {
-  image: (description: string) => (description ? `Image: ${description}` : "Image"),
-  missingUpload: (description: string) => `${description || "A file"} (not available)`,
+  image: (description: string) => (description ? t`Image: ${description}` : t`Image`),
+  missingUpload: (description: string) =>
+    description ? t`${description} (not available)` : t`A file (not available)`,
   fileSize: bytes,
-  copy: "Copy",
-  copied: "Copied",
+  copy: () => t`Copy`,
+  copied: () => t`Copied`,
 };

@@ -1,3 +1,4 @@
+import { msg, t } from "@lingui/core/macro";
 import type { State, Store } from "@readmark/client";
 import { CloudOff, SearchX, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
@@ -8,7 +9,7 @@ import { useStore } from "../api/store";
 
 export function Loading() {
   return (
-    <div className="card skeleton" role="status" aria-label="Loading">
+    <div className="card skeleton" role="status" aria-label={t`Loading`}>
       <div />
       <div />
       <div />
@@ -30,21 +31,29 @@ export function Empty({ icon: Icon, title, children }: EmptyProps) {
 
 export function Failed({ error, retry }: { error: unknown; retry: () => void }) {
   return (
-    <Empty icon={CloudOff} title="This could not be loaded">
+    <Empty icon={CloudOff} title={t`This could not be loaded`}>
       <p role="alert">{messageOf(error)}</p>
       <button className="button" onClick={retry}>
-        Try again
+        {t`Try again`}
       </button>
     </Empty>
   );
 }
 
-export function Missing({ what }: { what: string }) {
+const MISSING = {
+  conversation: msg`This conversation was not found`,
+  forum: msg`This forum was not found`,
+  page: msg`This page was not found`,
+  person: msg`This person was not found`,
+  topic: msg`This topic was not found`,
+};
+
+export function Missing({ what }: { what: keyof typeof MISSING }) {
   return (
-    <Empty icon={SearchX} title={`This ${what} was not found`}>
-      <p>It may have been removed, or you may need to log in to see it.</p>
+    <Empty icon={SearchX} title={t(MISSING[what])}>
+      <p>{t`It may have been removed, or you may need to log in to see it.`}</p>
       <Link className="button" href="/">
-        Go to the forums
+        {t`Go to the forums`}
       </Link>
     </Empty>
   );

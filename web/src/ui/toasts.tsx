@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { X } from "lucide-react";
 import { useEffect, useState } from "react";
 import { messageOf } from "../api/errors";
@@ -47,8 +48,8 @@ function ToastView({ shown }: { shown: Toast }) {
       onFocus={() => setHeld(true)}
     >
       <span>{shown.text}</span>
-      {shown.undo && <button onClick={undo}>Undo</button>}
-      <button aria-label="Dismiss" onClick={() => current.set(null)}>
+      {shown.undo && <button onClick={undo}>{t`Undo`}</button>}
+      <button aria-label={t`Dismiss`} onClick={() => current.set(null)}>
         <X />
       </button>
     </div>

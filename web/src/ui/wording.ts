@@ -1,37 +1,51 @@
-import { count, fullTime, number } from "./format";
+import { i18n, type MessageDescriptor } from "@lingui/core";
+import { msg, plural, t } from "@lingui/core/macro";
+import { fullTime } from "./format";
 import reasons from "./reasons.json";
 
 /** An error's `extensions`. */
 type Details = Record<string, unknown>;
 
-const SENTENCES: Record<string, Record<string, string> | undefined> = reasons;
+/** The build compiles each sentence: see translating/reasons.ts. */
+const SENTENCES = reasons as unknown as Record<string, Record<string, MessageDescriptor>>;
 
 /** The inputs that people type into, by their names in the API. */
-const FIELDS: Record<string, string> = {
-  about: "the text about you",
-  body: "the text",
-  description: "the description",
-  email: "the address",
-  guestName: "your name",
-  name: "the name",
-  newPassword: "the new password",
-  password: "the password",
-  query: "the words to search for",
-  reason: "the reason",
-  rules: "the rules",
-  title: "the title",
+const FIELDS: Record<string, MessageDescriptor> = {
+  about: msg`the text about you`,
+  body: msg`the text`,
+  description: msg`the description`,
+  email: msg`the address`,
+  guestName: msg`your name`,
+  name: msg`the name`,
+  newPassword: msg`the new password`,
+  password: msg`the password`,
+  query: msg`the words to search for`,
+  reason: msg`the reason`,
+  rules: msg`the rules`,
+  title: msg`the title`,
 };
+const ANY_FIELD = msg({
+  message: "this field",
+  comment: "Like “the title”, it is {field} in errors.",
+});
 
-function inWords(name: string, value: unknown) {
-  if (name === "field") return FIELDS[String(value)] ?? "this field";
-  if (name === "until") return fullTime(String(value));
-  if (typeof value !== "number") return String(value);
-  if (name !== "retryAfter") return number(value);
-  return value < 120 ? count(value, "second") : count(Math.ceil(value / 60), "minute");
+const waitOf = (seconds: number, minutes = Math.ceil(seconds / 60)) =>
+  seconds < 120
+    ? plural(seconds, { one: "# second", other: "# seconds" })
+    : plural(minutes, { one: "# minute", other: "# minutes" });
+
+/** The sentence for an error's reason, with its details filled in. */
+export function wordReason(details: Details) {
+  const { code, reason, field, until, retryAfter, banReason = null } = details;
+  if (code === "NETWORK")
+    return t`The forum cannot be reached. Check your connection and try again.`;
+  const sentence = SENTENCES[String(code)]?.[String(reason)];
+  const values = {
+    ...details,
+    banReason,
+    field: t(FIELDS[String(field)] ?? ANY_FIELD),
+    until: until ? fullTime(String(until)) : null,
+    retryAfter: waitOf(Number(retryAfter)),
+  };
+  return sentence && i18n._(sentence.id, values, sentence);
 }
-
-/** The sentence for an error's reason. `{name}` is a detail; `[a part]` goes if its detail is null. */
-export const wordReason = (details: Details) =>
-  SENTENCES[String(details.code)]?.[String(details.reason)]
-    ?.replace(/\[(.*?\{(\w+)\}.*?)\]/g, (_, part, name) => (details[name] == null ? "" : part))
-    .replace(/\{(\w+)\}/g, (_, name) => inWords(name, details[name]));

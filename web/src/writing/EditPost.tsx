@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { useState } from "react";
 import { reasonOf } from "../api/errors";
 import { PostFields, type Post } from "../api/fragments";
@@ -64,7 +65,7 @@ export function EditPost({ post, topicId, draft, onDone }: Props) {
     }
   }
   function startFrom({ body, version }: NonNullable<typeof other>) {
-    if (!confirm("Discard your changes?")) return;
+    if (!confirm(t`Discard your changes?`)) return;
     draft.change({ body, editOf: { topicId, version } });
     setOther(undefined);
     setAgreed(false);
@@ -72,33 +73,32 @@ export function EditPost({ post, topicId, draft, onDone }: Props) {
 
   return (
     <Form
-      submit="Save"
+      submit={t`Save`}
       onSubmit={save}
-      onCancel={() => (!draft.exists || confirm("Discard your changes?")) && finish()}
+      onCancel={() => (!draft.exists || confirm(t`Discard your changes?`)) && finish()}
     >
       {other && (
         <div className="notice">
           <p role="alert">
-            This post was changed while you were editing it, so your text is not saved yet. It now
-            reads:
+            {t`This post was changed while you were editing it, so your text is not saved yet. It now reads:`}
           </p>
           <p className="plain other-text" dir="auto" tabIndex={0}>
             {other.body}
           </p>
           <button type="button" className="text-button" onClick={() => startFrom(other)}>
-            Start again from this text
+            {t`Start again from this text`}
           </button>
         </div>
       )}
       <Editor
-        label="Text of the post"
+        label={t`Text of the post`}
         draft={{ ...draft, change: (part) => draft.change({ ...part, editOf }) }}
         autoFocus
       />
       {other && (
         <Checkbox
-          label="Replace that text with mine"
-          hint="First copy over any changes that should stay."
+          label={t`Replace that text with mine`}
+          hint={t`First copy over any changes that should stay.`}
           name="replace"
           required
           checked={isAgreed}

@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { AtSign, Bold, Code, Italic, Link, List, Paperclip, Quote } from "lucide-react";
 import {
   useImperativeHandle,
@@ -32,14 +33,14 @@ const PreviewQuery = graphql(`
   }
 `);
 
-const TOOLS = [
-  { label: "Bold", icon: Bold, key: "b", edit: emphasise("**", "bold") },
-  { label: "Italic", icon: Italic, key: "i", edit: emphasise("*", "italic") },
-  { label: "Link", icon: Link, key: "k", edit: wrap("[", "](https://)", "text") },
-  { label: "Quotation", icon: Quote, edit: prefixLines("> ") },
-  { label: "Code", icon: Code, edit: code },
-  { label: "List", icon: List, edit: prefixLines("- ") },
-  { label: "Mention", icon: AtSign, edit: wrap("@", "", "") },
+const tools = () => [
+  { label: t`Bold`, icon: Bold, key: "b", edit: emphasise("**", t`bold`) },
+  { label: t`Italic`, icon: Italic, key: "i", edit: emphasise("*", t`italic`) },
+  { label: t`Link`, icon: Link, key: "k", edit: wrap("[", "](https://)", t`text`) },
+  { label: t`Quotation`, icon: Quote, edit: prefixLines("> ") },
+  { label: t`Code`, icon: Code, edit: code },
+  { label: t`List`, icon: List, edit: prefixLines("- ") },
+  { label: t`Mention`, icon: AtSign, edit: wrap("@", "", "") },
 ];
 
 export type EditorHandle = { focus: () => void };
@@ -93,7 +94,9 @@ export function Editor({ label, draft, autoFocus, ref }: Props) {
   function onKeyDown(event: KeyboardEvent<HTMLTextAreaElement>) {
     suggestions.input.onKeyDown(event);
     if (!(event.ctrlKey || event.metaKey) || event.altKey) return;
-    const tool = TOOLS.find(({ key }) => key === event.key);
+    // On a layout without Latin letters, such as the Russian, a key goes by its place.
+    const pressed = /^[ -~]+$/.test(event.key) ? event.key : event.code.slice(3).toLowerCase();
+    const tool = tools().find(({ key }) => key === pressed);
     if (tool) apply(tool.edit);
     else if (event.key === "Enter") event.currentTarget.form!.requestSubmit();
     else return;
@@ -118,15 +121,15 @@ export function Editor({ label, draft, autoFocus, ref }: Props) {
       <div className="editor-bar">
         <div className="segments">
           <button type="button" aria-pressed={!isPreview} onClick={() => setPreview(false)}>
-            Write
+            {t`Write`}
           </button>
           <button type="button" aria-pressed={isPreview} onClick={() => setPreview(true)}>
-            Preview
+            {t`Preview`}
           </button>
         </div>
         {!isPreview && (
           <div className="tools">
-            {TOOLS.map(({ label, icon: Icon, edit }) => (
+            {tools().map(({ label, icon: Icon, edit }) => (
               <button
                 key={label}
                 type="button"
@@ -142,8 +145,8 @@ export function Editor({ label, draft, autoFocus, ref }: Props) {
               <button
                 type="button"
                 className="button icon quiet"
-                aria-label="Add a picture or a file"
-                title="Add a picture or a file"
+                aria-label={t`Add a picture or a file`}
+                title={t`Add a picture or a file`}
                 onClick={() => picker.current!.click()}
               >
                 <Paperclip />
@@ -158,7 +161,7 @@ export function Editor({ label, draft, autoFocus, ref }: Props) {
         name="body"
         dir="auto"
         aria-label={label}
-        placeholder="Write in Markdown"
+        placeholder={t`Write in Markdown`}
         hidden={isPreview}
         required={!isPreview}
         autoFocus={autoFocus}
@@ -193,7 +196,7 @@ export function Editor({ label, draft, autoFocus, ref }: Props) {
           {draft.body.trim() ? (
             <Preview body={draft.body} />
           ) : (
-            <p className="meta">Nothing to preview yet.</p>
+            <p className="meta">{t`Nothing to preview yet.`}</p>
           )}
         </div>
       )}

@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { useViewer } from "../api/hooks";
 import { Field } from "../ui/Form";
 
@@ -7,9 +8,9 @@ export function GuestName() {
   return (
     <div className="guest-name">
       <Field
-        label="Your name"
+        label={t`Your name`}
         name="guestName"
-        placeholder="Optional"
+        placeholder={t`Optional`}
         maxLength={40}
         defaultValue={author?.name}
       />

@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { useQuery } from "urql";
 import { useLocation } from "wouter";
 import { ViewerIdentity } from "../api/fragments";
@@ -62,36 +63,36 @@ export function NewTopicPage({ forumId }: { forumId: string }) {
       updateFirstTry,
     );
     draft.clear();
-    if ("waitsForLinks" in post && post.waitsForLinks) toast(WAITS_FOR_LINKS);
+    if ("waitsForLinks" in post && post.waitsForLinks) toast(t(WAITS_FOR_LINKS));
     navigate(paths.topic(post.topic), { replace: true });
   }
 
   return (
-    <Page title="New topic" trail={useTrail(forumId)}>
+    <Page title={t`New topic`} trail={useTrail(forumId)}>
       <Loaded query={query}>
         {({ forum }) => {
           if (!forum?.viewerCanCreateTopic) {
             return (
               <>
                 {forum ? <WhoMayWrite /> : <Missing what="forum" />}
-                <UnsentText place={forumId} label="Your topic" />
+                <UnsentText place={forumId} label={t`Your topic`} />
               </>
             );
           }
           return (
             <Form
               className="card padded tall"
-              submit="Post topic"
+              submit={t`Post topic`}
               onSubmit={create}
-              aside={draft.exists && "Draft saved"}
+              aside={draft.exists && t`Draft saved`}
             >
               {forum.needsApproval && !forum.viewerCanModerate && (
                 <p className="notice">
-                  A moderator approves each post in this forum before others see it.
+                  {t`A moderator approves each post in this forum before others see it.`}
                 </p>
               )}
               <Field
-                label="Title"
+                label={t`Title`}
                 name="title"
                 required
                 autoFocus
@@ -99,7 +100,7 @@ export function NewTopicPage({ forumId }: { forumId: string }) {
                 value={draft.title}
                 onChange={(event) => draft.change({ title: event.target.value })}
               />
-              <Editor label="Text" draft={draft} />
+              <Editor label={t`Text`} draft={draft} />
               <GuestName />
             </Form>
           );

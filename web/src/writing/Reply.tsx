@@ -1,3 +1,5 @@
+import { msg, t } from "@lingui/core/macro";
+import { Trans } from "@lingui/react/macro";
 import { Reply as ReplyIcon } from "lucide-react";
 import { useImperativeHandle, useRef, useState, type Ref } from "react";
 import { flushSync } from "react-dom";
@@ -38,8 +40,7 @@ const CreatePost = graphql(
   [PostFields, ViewerIdentity],
 );
 
-export const WAITS_FOR_LINKS =
-  "You are new here and your post has many links, so it waits for a moderator's approval.";
+export const WAITS_FOR_LINKS = msg`You are new here and your post has many links, so it waits for a moderator's approval.`;
 
 export type SentPost = Post & { waitsForLinks?: boolean };
 export type ReplyHandle = { open: (addedText?: string) => void };
@@ -82,19 +83,19 @@ export function Reply({ topicId, onPosted, ref }: Props) {
   if (!isOpen) {
     return (
       <button className="card reply-prompt" onClick={() => open()}>
-        <ReplyIcon /> {draft.exists ? "Go on with your draft…" : "Write a reply…"}
+        <ReplyIcon /> {draft.exists ? t`Go on with your draft…` : t`Write a reply…`}
       </button>
     );
   }
   return (
     <Form
       className="card docked"
-      submit="Post reply"
+      submit={t`Post reply`}
       onSubmit={post}
       onCancel={() => setOpen(false)}
-      aside={draft.exists && "Draft saved"}
+      aside={draft.exists && t`Draft saved`}
     >
-      <Editor label="Your reply" draft={draft} ref={editor} />
+      <Editor label={t`Your reply`} draft={draft} ref={editor} />
       <GuestName />
     </Form>
   );
@@ -106,22 +107,20 @@ export function WhoMayWrite() {
     <p className="notice">
       {mustConfirmEmail ? (
         <>
-          To write here, open the link that was mailed to you.{" "}
-          <Link href="/settings/account">Check your address, or get another link.</Link>
+          {t`To write here, open the link that was mailed to you.`}{" "}
+          <Link href="/settings/account">{t`Check your address, or get another link.`}</Link>
         </>
       ) : isMember ? (
-        "You can read this forum, but not write in it."
+        t`You can read this forum, but not write in it.`
+      ) : takesAnyone(site) ? (
+        <Trans>
+          <Link href={paths.logIn()}>Log in</Link> or{" "}
+          <Link href={paths.logIn("register")}>register</Link> to write here.
+        </Trans>
       ) : (
-        <>
-          <Link href={paths.logIn()}>Log in</Link>
-          {takesAnyone(site) && (
-            <>
-              {" "}
-              or <Link href={paths.logIn("register")}>register</Link>
-            </>
-          )}{" "}
-          to write here.
-        </>
+        <Trans>
+          <Link href={paths.logIn()}>Log in</Link> to write here.
+        </Trans>
       )}
     </p>
   );

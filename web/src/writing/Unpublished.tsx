@@ -1,14 +1,16 @@
+import { plural, t } from "@lingui/core/macro";
+import { Trans } from "@lingui/react/macro";
 import { CheckCheck } from "lucide-react";
 import { Link } from "wouter";
 import { PageFields, PostInContext } from "../api/fragments";
 import { graphql, type ResultOf } from "../api/graphql";
 import { always, useLiveQuery, useViewer } from "../api/hooks";
 import { PostExcerpt } from "../topics/PostExcerpt";
-import { count } from "../ui/format";
 import { Page } from "../ui/Page";
 import { PagedList } from "../ui/PagedList";
 import { useAfter } from "../ui/Pager";
 import { Empty, Loaded } from "../ui/states";
+import { Verbatim } from "../ui/Verbatim";
 
 export const Removed = graphql(`
   fragment Removed on Post {
@@ -67,7 +69,9 @@ export function OwnText({ post }: { post: ResultOf<typeof Removed> }) {
       </p>
       {post.deletion?.reason && (
         <p className="notice plain">
-          The reason given: <bdi>{post.deletion.reason}</bdi>
+          <Trans>
+            The reason given: <Verbatim text={post.deletion.reason} />
+          </Trans>
         </p>
       )}
     </>
@@ -77,20 +81,20 @@ export function OwnText({ post }: { post: ResultOf<typeof Removed> }) {
 export function UnpublishedPage() {
   const query = useLiveQuery({ query: Unpublished, variables: { after: useAfter() } }, always);
   return (
-    <Page title="Your unpublished posts" subtitle="Only you and the moderators see these.">
+    <Page title={t`Your unpublished posts`} subtitle={t`Only you and the moderators see these.`}>
       <Loaded query={query}>
         {({ viewer }) => (
           <PagedList
             page={viewer.unpublishedPosts}
-            empty={<Empty icon={CheckCheck} title="None waits, and none was turned down" />}
+            empty={<Empty icon={CheckCheck} title={t`None waits, and none was turned down`} />}
           >
             {(post) => (
               <PostExcerpt key={post.id} post={post}>
                 <p>
                   {post.isDeleted ? (
-                    <span className="badge bad">Turned down</span>
+                    <span className="badge bad">{t`Turned down`}</span>
                   ) : (
-                    <span className="badge">Waits for approval</span>
+                    <span className="badge">{t`Waits for approval`}</span>
                   )}
                 </p>
                 <OwnText post={post} />
@@ -112,7 +116,10 @@ export function UnpublishedNotice({ forumId }: { forumId: string }) {
     waiting > 0 && (
       <p className="notice">
         <Link href="/unpublished">
-          {count(waiting, "post of yours waits", "posts of yours wait")} for approval
+          {plural(waiting, {
+            one: "# post of yours waits for approval",
+            other: "# posts of yours wait for approval",
+          })}
         </Link>
       </p>
     )

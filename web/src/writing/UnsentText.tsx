@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { Copy } from "lucide-react";
 import { useSession } from "../api/session";
 import { Action } from "../ui/Action";
@@ -10,7 +11,7 @@ export function UnsentText({ place, label }: { place: string; label: string }) {
   const draft = useDraft(place);
   if (!draft.exists) return null;
   const text = [draft.title, draft.body].filter(Boolean).join("\n\n");
-  const copy = () => navigator.clipboard.writeText(text).then(() => toast("Your text is copied."));
+  const copy = () => navigator.clipboard.writeText(text).then(() => toast(t`Your text is copied.`));
   return (
     <div className="card padded form unsent">
       <TextField
@@ -19,19 +20,19 @@ export function UnsentText({ place, label }: { place: string; label: string }) {
         dir="auto"
         readOnly
         value={text}
-        hint="It cannot be sent just now. This browser keeps it until you discard it or log out."
+        hint={t`It cannot be sent just now. This browser keeps it until you discard it or log out.`}
       />
       <div className="actions">
         {isSecureContext && (
           <Action run={copy}>
-            <Copy /> Copy
+            <Copy /> {t`Copy`}
           </Action>
         )}
         <button
           className="button quiet"
-          onClick={() => confirm("Discard this text?") && draft.clear()}
+          onClick={() => confirm(t`Discard this text?`) && draft.clear()}
         >
-          Discard
+          {t`Discard`}
         </button>
       </div>
     </div>
@@ -47,6 +48,6 @@ export function UnsavedEdits({ topicId, shown }: { topicId: string; shown: { id:
         draft?.editOf?.topicId === topicId && !shown.some(({ id }) => id === place),
     )
     .map(([place]) => (
-      <UnsentText key={place} place={place} label="Your edit of a post that is not shown here" />
+      <UnsentText key={place} place={place} label={t`Your edit of a post that is not shown here`} />
     ));
 }

@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { ReadmarkError } from "@readmark/client";
 import { X } from "lucide-react";
 import { useEffect, useRef, useState, type RefObject } from "react";
@@ -29,7 +30,7 @@ export function checkSize(file: File, mostBytes = Infinity) {
   if (file.size <= mostBytes) return;
   const megabytes = Math.floor(mostBytes / 2 ** 20);
   const extensions = { code: "BAD_INPUT", reason: "FILE_TOO_LARGE", megabytes };
-  throw new ReadmarkError([{ message: "The file is too large.", extensions }]);
+  throw new ReadmarkError([{ message: extensions.reason, extensions }]);
 }
 
 /** Uploads files one after another, and writes each into the text where it was added. */
@@ -101,24 +102,24 @@ function AttachmentRow({ attachment: { file, share, error }, onRemove, onRetry }
         <>
           <span role="alert">{messageOf(error)}</span>
           <button type="button" className="button quiet" onClick={onRetry}>
-            Try again
+            {t`Try again`}
           </button>
         </>
       ) : (
         <>
-          <progress aria-label={`Uploading ${file.name}`} value={share < 1 ? share : undefined} />
+          <progress aria-label={t`Uploading ${file.name}`} value={share < 1 ? share : undefined} />
           {/* It keeps the form from being sent without the file. */}
           <input
-            aria-label="Upload under way"
+            aria-label={t`Upload under way`}
             tabIndex={-1}
-            ref={(input) => input?.setCustomValidity("Wait for the upload, or cancel it.")}
+            ref={(input) => input?.setCustomValidity(t`Wait for the upload, or cancel it.`)}
           />
         </>
       )}
       <button
         type="button"
         className="button icon quiet"
-        aria-label={error ? "Dismiss" : "Cancel the upload"}
+        aria-label={error ? t`Dismiss` : t`Cancel the upload`}
         onClick={onRemove}
       >
         <X />
@@ -137,8 +138,7 @@ export function RemotePictures({ body }: { body: string }) {
   return (
     hosts.length > 0 && (
       <p className="attachment" role="status">
-        Pictures on {[...new Set(hosts)].join(", ")} will be links, because loading one tells its
-        owner who read this. Upload a picture to show it.
+        {t`Pictures on ${[...new Set(hosts)].join(", ")} will be links, because loading one tells its owner who read this. Upload a picture to show it.`}
       </p>
     )
   );

@@ -1,3 +1,5 @@
+import { t } from "@lingui/core/macro";
+
 /** Whole text, and what is selected in it. */
 export type Selected = { text: string; start: number; end: number };
 /** Text to put in place of a range, and the part of it to select afterwards. */
@@ -25,7 +27,7 @@ export const prefixLines =
 export const code = (selected: Selected) =>
   selected.text.slice(selected.start, selected.end).includes("\n")
     ? wrap("\n```\n", "\n```\n", "")(selected)
-    : wrap("`", "`", "code")(selected);
+    : wrap("`", "`", t`code`)(selected);
 
 const asText = (name: string) => name.replace(/[\\`*_[\]<>&~]/g, "\\$&");
 
@@ -35,9 +37,11 @@ export const literally = (text: string) =>
     .replace(/\S+/g, (word) => (/^https?:\/\//.test(word) ? word : asText(word)))
     .replace(/^( *)(?:(\d+)(?=[.)]\s)|(?=[-+#=|]))/gm, "$1$2\\");
 
+const attribution = (name: string) => t`${name} wrote:`;
+
 /** The server tells the author of the post that a quotation's first link leads to. */
 export const quote = (name: string, address: string, text: string) =>
-  `[${asText(name)} wrote:](${address})\n\n${text.trim()}`.replace(/^/gm, "> ") + "\n\n";
+  `[${attribution(asText(name))}](${address})\n\n${text.trim()}`.replace(/^/gm, "> ") + "\n\n";
 
 export const mention = (name: string) => `@${asText(name)} `;
 

@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { useEffect, useId, useState, type KeyboardEvent } from "react";
 import { useQuery } from "urql";
 import { AuthorFields, type Author } from "../api/fragments";
@@ -35,7 +36,7 @@ export function useSuggestions(prefix: string, pick: (author: Author) => void) {
   const chosen = members[active % members.length];
 
   function onKeyDown(event: KeyboardEvent) {
-    if (!chosen || event.nativeEvent.isComposing || event.ctrlKey || event.metaKey) return;
+    if (!chosen || event.ctrlKey || event.metaKey) return;
     if (event.key === "ArrowDown") setActive(active + 1);
     else if (event.key === "ArrowUp") setActive(active + members.length - 1);
     else if (event.key === "Enter" || event.key === "Tab") pick(chosen);
@@ -52,7 +53,7 @@ export function useSuggestions(prefix: string, pick: (author: Author) => void) {
       "aria-activedescendant": chosen && id + chosen.id,
     },
     list: chosen && (
-      <ul className="suggestions" role="listbox" id={id} aria-label="Members">
+      <ul className="suggestions" role="listbox" id={id} aria-label={t`Members`}>
         {members.map((member) => (
           <li
             key={member.id}

@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import { codeOf, detailOf, messageOf, reasonOf } from "../api/errors";
 import { graphql } from "../api/graphql";
 import { useSession } from "../api/session";
@@ -34,14 +35,14 @@ export function useFirstTry(draft: DraftHandle) {
       if (title && title !== previousTitle)
         await mutate(Retitle, { input: { topicId, title, previousTitle } });
       refetchAll();
-      toast("Your first try had been posted after all. It now has this text.");
+      toast(t`Your first try had been posted after all. It now has this text.`);
       return post;
     } catch (refusal) {
       if (!FINAL.includes(String(codeOf(refusal)))) throw refusal;
       draft.renewKey();
+      const why = messageOf(refusal);
       throw new Error(
-        `Your first try had been posted after all, and cannot be changed. ${messageOf(refusal)} ` +
-          "If you send this again, it is posted separately.",
+        t`Your first try had been posted after all, and cannot be changed. ${why} If you send this again, it is posted separately.`,
       );
     }
   };
