@@ -5,7 +5,7 @@ HAS_NODE := $(shell command -v npm)
 WEB_MODULES := web/node_modules/.package-lock.json
 CLIENT_MODULES := client/node_modules/.package-lock.json
 WEB_BUILD := readmark/static/index.html
-WEB_SOURCE := $(shell find web/src client/src -type f ! -name schema-types.d.ts) $(wildcard web/*.html web/*.ts)
+WEB_SOURCE := $(shell find web/src client/src -type f ! -name schema-types.d.ts) $(wildcard web/*.html web/*.ts web/locales/* web/translating/*)
 
 .PHONY: run test quick lint generate bench web
 
@@ -31,11 +31,12 @@ lint: .venv/installed-dev $(if $(HAS_NODE),$(WEB_MODULES) $(CLIENT_MODULES))
 bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks $(ARGS)
 
-# Writes schema.graphql and the next migration and the server's catalogues, and then the client package's types.
-generate: .venv/installed-dev $(if $(HAS_NODE),$(CLIENT_MODULES))
+# Writes schema.graphql, the next migration, the client package's types and the catalogues of words.
+generate: .venv/installed-dev $(if $(HAS_NODE),$(WEB_MODULES) $(CLIENT_MODULES))
 	$(BIN)/python scripts/generate.py
 	$(BIN)/python scripts/catalogues.py
 	$(if $(HAS_NODE),npm --prefix client run generate)
+	$(if $(HAS_NODE),npm --prefix web run extract)
 
 ifdef HAS_NODE
 web: $(WEB_BUILD)

@@ -1,3 +1,5 @@
+import { t } from "@lingui/core/macro";
+import { Trans } from "@lingui/react/macro";
 import { Search, SearchX } from "lucide-react";
 import { useQuery } from "urql";
 import { Link, useLocation, useSearchParams } from "wouter";
@@ -7,10 +9,12 @@ import { useSession } from "../api/session";
 import { ForumSelect } from "../forums/ForumSelect";
 import { PostExcerpt } from "../topics/PostExcerpt";
 import { Checkbox, Field, Form, SelectField, type Values } from "../ui/Form";
+import { nameOf } from "../ui/names";
 import { Page } from "../ui/Page";
 import { PagedList } from "../ui/PagedList";
 import { useAfter } from "../ui/Pager";
 import { Empty, Loaded } from "../ui/states";
+import { Verbatim } from "../ui/Verbatim";
 
 const Results = graphql(
   `
@@ -67,8 +71,10 @@ const ORDERS = new Map<string | null, "NEWEST" | "OLDEST">([
 function Tips() {
   return (
     <p>
-      Put <code>"a phrase"</code> in quotes, leave a word out with <code>-word</code>, or give only
-      its start with <code>print*</code>.
+      <Trans>
+        Put <code>"a phrase"</code> in quotes, leave a word out with <code>-word</code>, or give
+        only its start with <code>print*</code>.
+      </Trans>
     </p>
   );
 }
@@ -107,19 +113,25 @@ export function SearchPage() {
 
   return (
     <Page
-      title="Search"
+      title={t`Search`}
       subtitle={
         named?.node?.__typename === "Author" && (
           <>
-            Only posts by <bdi>{named.node.name}</bdi> ·{" "}
-            <Link href={address({ ...shown, author: null })}>Search everyone's</Link>
+            <Trans>
+              Only posts by <Verbatim text={nameOf(named.node)} />
+            </Trans>{" "}
+            · <Link href={address({ ...shown, author: null })}>{t`Search everyone's`}</Link>
           </>
         )
       }
     >
-      <Form className="inline" submit="Search" onSubmit={search}>
+      <Form
+        className="inline"
+        submit={t({ message: "Search", context: "the button that sends the form" })}
+        onSubmit={search}
+      >
         <Field
-          label="Words"
+          label={t`Words`}
           name="q"
           type="search"
           required
@@ -127,13 +139,18 @@ export function SearchPage() {
           autoFocus={!q}
           defaultValue={q}
         />
-        <ForumSelect label="In" name="forum" none="All forums" defaultValue={forum ?? ""} />
-        <SelectField label="Order" name="order" defaultValue={shown.order ?? ""}>
-          <option value="">Best match</option>
-          <option value="newest">Newest first</option>
-          <option value="oldest">Oldest first</option>
+        <ForumSelect label={t`In`} name="forum" none={t`All forums`} defaultValue={forum ?? ""} />
+        <SelectField label={t`Order`} name="order" defaultValue={shown.order ?? ""}>
+          <option value="">{t`Best match`}</option>
+          <option value="newest">{t`Newest first`}</option>
+          <option value="oldest">{t`Oldest first`}</option>
         </SelectField>
-        <Checkbox label="Only new posts" name="new" value="1" defaultChecked={variables.onlyNew} />
+        <Checkbox
+          label={t`Only new posts`}
+          name="new"
+          value="1"
+          defaultChecked={variables.onlyNew}
+        />
       </Form>
       {q ? (
         <Loaded query={query}>
@@ -141,14 +158,14 @@ export function SearchPage() {
             <PagedList
               page={results}
               empty={
-                <Empty icon={SearchX} title="Nothing found">
+                <Empty icon={SearchX} title={t`Nothing found`}>
                   {variables.onlyNew ? (
                     <p>
-                      No post that is new to you matches.{" "}
-                      <Link href={address({ ...shown, new: null })}>Search all posts</Link>
+                      {t`No post that is new to you matches.`}{" "}
+                      <Link href={address({ ...shown, new: null })}>{t`Search all posts`}</Link>
                     </p>
                   ) : (
-                    <p>No post has all of those words. Try fewer.</p>
+                    <p>{t`No post has all of those words. Try fewer.`}</p>
                   )}
                   <Tips />
                 </Empty>
@@ -168,8 +185,8 @@ export function SearchPage() {
           )}
         </Loaded>
       ) : (
-        <Empty icon={Search} title="Search titles and posts">
-          <p>You get the posts that have all of your words, in any of their forms.</p>
+        <Empty icon={Search} title={t`Search titles and posts`}>
+          <p>{t`You get the posts that have all of your words, in any of their forms.`}</p>
           <Tips />
         </Empty>
       )}
