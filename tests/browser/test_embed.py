@@ -7,6 +7,8 @@ import pytest
 from aiohttp import web
 from playwright.async_api import expect
 
+from tests.browser.test_input_methods import types_without_sending
+from tests.browser.test_languages import ARABIC
 from tests.browser.windows import answers_lost, button, post, row, until
 from tests.support.docs import code_blocks
 from tests.support.people import PASSWORD
@@ -202,3 +204,35 @@ async def test_an_admin_names_repliers_and_allows_embedding(windows, admin):
     await button(page, "Save").click()
     wanted = {"repliers": ["everyone", "staff"], "allowsEmbedding": True}
     await until(lambda: admin.node("Forum", forum, "repliers allowsEmbedding"), wanted)
+
+
+async def test_the_embed_speaks_the_browsers_language_or_the_pages(
+    windows, admin, forum, blog, files
+):
+    await admin.mutate("createTopic", "post { id }", forumId=forum, key="/", title="A", body=ARABIC)
+    thread = f'{SCRIPT}<readmark-thread forum="FORUM_ID" key="/" %s></readmark-thread>'
+    files.update({"/any.html": thread % "", "/chinese.html": thread % 'lang="zh-CN"'})
+    device = await windows.device(locale="ru")
+
+    page = await open_page(device, f"{blog}/any.html")
+    await expect(page.get_by_role("heading")).to_have_text("1 комментарий")
+    await expect(post(page, ARABIC).locator(".text p")).to_have_css("direction", "rtl")
+    await button(page, "Войти").click()
+    await page.get_by_label("Имя", exact=True).fill("Admin")
+    await page.get_by_label("Пароль").fill("not the password")
+    await button(page, "Войти").click()
+    await expect(page.get_by_text("Неверное имя или пароль.")).to_be_visible()
+
+    page = await open_page(device, f"{blog}/chinese.html")
+    await expect(page.get_by_role("heading")).to_have_text("1 条评论")
+    await page.get_by_label("你的评论").fill("还没写完")
+    await page.locator("readmark-thread").evaluate("thread => thread.lang = 'en'")
+    await expect(page.get_by_label("Your comment")).to_have_value("还没写完")
+
+
+async def test_composing_sends_no_embedded_comment(windows, blog):
+    page = await open_page(await windows.device(), f"{blog}/sowing.html")
+    await page.get_by_label("Your comment").fill("How deep?")
+    await types_without_sending(page, page.get_by_label("Your name"))
+    await page.keyboard.press("Enter")
+    await expect(post(page, "How deep?")).to_contain_text("李")

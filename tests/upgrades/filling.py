@@ -131,8 +131,9 @@ async def fill_conversations(admin, ann, zoe):
 
 
 async def fill_text(site, forum, folder):
-    from readmark.importers.stackexchange.staging import stage
     from readmark.importers.stackexchange.storing import Import
+
+    from readmark.importers.stackexchange.staging import stage
 
     members = [await site.member(name) for name in NAMESAKES]
     post = await members[0].create_topic(forum, body=TYPED)

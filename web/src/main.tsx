@@ -6,6 +6,8 @@ import "./shell/theme";
 import "./styles/index.css";
 
 const root = document.getElementById("root")!;
+// The site may be in a language that runs from right to left. None of the client's own does.
+root.dir = "ltr";
 takeOver(root);
 leaveKeysToInputMethod(window);
 createRoot(root).render(<App />);

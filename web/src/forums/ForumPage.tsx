@@ -65,7 +65,7 @@ function ForumFrame({ forum, isParent, token, children }: FrameProps) {
     <Page
       title={forum.title}
       trail={useTrail(forum.parent?.id)}
-      subtitle={forum.description}
+      subtitle={forum.description && <bdi>{forum.description}</bdi>}
       actions={
         <>
           {!!flags?.newTopicCount && token && <MarkAllRead token={token} forumId={id} />}

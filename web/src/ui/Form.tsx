@@ -114,7 +114,7 @@ export function Checkbox({ label, hint, ...rest }: Labelled & ComponentProps<"in
     <label className="checkbox">
       <input type="checkbox" {...rest} />
       <span>
-        {label}
+        <bdi>{label}</bdi>
         {hint && <small>{hint}</small>}
       </span>
     </label>
