@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
-from itertools import chain, islice, repeat
+from itertools import chain, islice
 from types import NoneType
 from typing import Any, NamedTuple
 
@@ -48,12 +48,7 @@ class Columns:
             gaps, self.gaps, self._batches = self.gaps, [], set()
             self._allowance, self._since_look = VALUES_PER_TURN, 0
             for column, objects, key in gaps:
-                values = self._read(*column)
-                if isinstance(values, _Column):
-                    self.gaps.append((values, objects, key))
-                else:
-                    for one, value in zip(objects, values, strict=True):
-                        one[key] = value
+                self._fill(objects, key, self._read(*column))
 
     def complete(self, shape: Shape, values: list[Any], types: set[type]) -> list[Any]:
         """`types` are those of the values."""
@@ -81,18 +76,21 @@ class Columns:
 
     def _objects(self, shape: Shape, sources: list[Any]) -> list[dict[str, Any]]:
         self._grow(VALUE_SIZE * len(sources) * len(shape.keys))
-        columns, late = [], []
+        blank = dict.fromkeys(shape.keys)
+        objects = [blank.copy() for _ in sources]
         for key, (read, inner) in zip(shape.keys, shape.fields, strict=True):
             values = self._read(
                 inner, self._bind(read) if isinstance(read, Call) else read, sources
             )
-            if isinstance(values, _Column):
-                late.append((key, values))
-                values = sources  # They hold the key's place.
-            columns.append(values)
-        objects = list(map(dict, map(zip, repeat(shape.keys), zip(*columns, strict=True))))
-        self.gaps += [(column, objects, key) for key, column in late]
+            self._fill(objects, key, values)
         return objects
+
+    def _fill(self, objects: list[dict[str, Any]], key: str, values: list[Any] | _Column) -> None:
+        if isinstance(values, _Column):
+            self.gaps.append((values, objects, key))
+        else:
+            for number, value in enumerate(values):
+                objects[number][key] = value
 
     def _read(
         self, shape: Shape, read: Reader, sources: list[Any], done: list[Any] | None = None

@@ -1,5 +1,4 @@
 from collections.abc import AsyncGenerator, Awaitable, Callable
-from contextlib import aclosing
 from functools import partial
 from typing import Annotated, TypeAlias, TypeVar
 
@@ -91,9 +90,14 @@ async def _follow(
 ) -> AsyncGenerator[Event, None]:
     """It takes no `info`, which would keep an executor for as long as the stream is open."""
     question = await ask(await caller.identify())
-    async with aclosing(streams.follow(caller.hub, source, question, quick)) as answers:
-        async for answer in answers:
+    with caller.hub.listen(source, question, at_once=True) as listener:
+        listener.shortcut = quick
+        del ask, question  # A stream may be idle for hours.
+        # These are the answers that have not gone by the short cut.
+        while not (answer := await listener.next()).is_last:
             yield event_type(scope=Scope(answer.visitor, answer.loaders), answer=answer)
+            del answer
+    yield event_type(scope=Scope(answer.visitor, answer.loaders), answer=answer)
 
 
 async def _about_site(after: str | None, visitor: Visitor) -> Question:

@@ -46,6 +46,7 @@ async def serve(request: web.Request, caller: Caller) -> web.StreamResponse:
     try:
         with suppress(ConnectionError):
             await socket.prepare(request)
+            socket.headers.clear()  # They are sent, and would be kept for hours.
             await session.run()
     finally:
         closers.discard(session.close_for_restart)
@@ -169,7 +170,6 @@ class _Session:
 
     async def _run_operation(self, id_: str, payload: Json, size: int) -> None:
         with suppress(ConnectionError, Closing):
-            last: list[Json] = [{"id": id_, "type": "complete"}]
             type_ = self._subprotocol.result
             try:
                 with self._connections.holding(self._caller.client.address, size):
@@ -186,6 +186,7 @@ class _Session:
                                 can_refuse=not operation.is_mutation,
                             )
                             del result  # A stream may be idle for hours.
+                last: list[Json] = [{"id": id_, "type": "complete"}]
             except (ConnectionError, Closing):
                 raise
             except Exception as error:

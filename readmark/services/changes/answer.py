@@ -2,7 +2,6 @@
 
 from collections.abc import Container, Hashable, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from typing import NamedTuple
 
 from readmark.core import clock
@@ -111,14 +110,12 @@ async def answer_site(questions: Sequence[Question], loaders: Loaders) -> list[S
     topic_ids = {topic_id for touched in set(all_touched) for topic_id in touched.topic_ids}
     topics = await lookup.topics_by_id(list(topic_ids)) if topic_ids else {}
     loaders.prime(lookup.topics_by_id, topics)
-
-    @cache
-    def lists_for(access: Access, touched: Touched) -> _Lists:
-        return _lists(access, touched, topics)
-
+    known: dict[tuple[Access, Touched], _Lists] = {}
     answers = []
     for (visitor, _, _), touched in zip(questions, all_touched, strict=True):
-        _, present, gone, forum_ids, conversation_ids = lists = lists_for(visitor.access, touched)
+        if (lists := known.get(key := (visitor.access, touched))) is None:
+            lists = known[key] = _lists(*key, topics)
+        _, present, gone, forum_ids, conversation_ids = lists
         for topic in present:
             loaders.topics.append((visitor, topic.id))
         for conversation_id in conversation_ids:

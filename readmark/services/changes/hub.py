@@ -44,7 +44,7 @@ def _clear(round_: weakref.ref[Loaders]) -> None:
 class Hub:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
-        self._by_marker: dict[int, set[Listener[Any]]] = {}
+        self._by_marker: dict[int, list[Listener[Any]]] = {}
         # Those who follow one topic, by what a wake-up calls them.
         self._followers: dict[int, set[Listener[Any]]] = {}
         # Those for whom something may have changed.
@@ -65,7 +65,7 @@ class Hub:
     ) -> Iterator[Listener[A]]:
         """`at_once` makes the first answer come even if it is empty."""
         marker_id = question.visitor.marker_id
-        own = self._by_marker.setdefault(marker_id, set())
+        own = self._by_marker.setdefault(marker_id, [])
         is_capped = question.visitor.is_tracked and self._runtime.settings.rate_limits
         # Each of a member's API keys counts by itself.
         count = (
@@ -78,7 +78,7 @@ class Hub:
         listener = Listener(source, question, at_once, self._notice)
         if not own:
             self._runtime.counts.hold(marker_id)
-        own.add(listener)
+        own.append(listener)
         # A conversation's id may be a topic's too, which only costs a needless look.
         name = followers_of(question.thread_id)
         if name:
@@ -89,7 +89,7 @@ class Hub:
             yield listener
         finally:
             self._due.discard(listener)
-            own.discard(listener)
+            own.remove(listener)
             if name:
                 self._followers[name].discard(listener)
                 if not self._followers[name]:

@@ -1,7 +1,6 @@
-"""Polling, long polling and subscribing."""
+"""What a stream asks, and polling and long polling for the answer."""
 
 import asyncio
-from collections.abc import AsyncGenerator
 from contextlib import suppress
 
 from readmark.core import limits
@@ -11,7 +10,6 @@ from readmark.services.base.visitor import Visitor
 from readmark.services.changes.answer import Question, read_cursor
 from readmark.services.changes.hub import Closing, Hub
 from readmark.services.changes.listener import A, Source
-from readmark.services.changes.shortcuts import Shortcut
 from readmark.services.changes.touched import cursor_of
 from readmark.services.content import lookup
 
@@ -40,14 +38,3 @@ async def poll(hub: Hub, source: Source[A], question: Question, wait: int) -> A:
         async with asyncio.timeout(wait):
             return await listener.next()
     return answer
-
-
-async def follow(
-    hub: Hub, source: Source[A], question: Question, shortcut: Shortcut | None = None
-) -> AsyncGenerator[A, None]:
-    """Gives the answers that have not gone by the `shortcut`."""
-    with hub.listen(source, question, at_once=True) as listener:
-        listener.shortcut = shortcut
-        while not (answer := await listener.next()).is_last:
-            yield answer
-    yield answer

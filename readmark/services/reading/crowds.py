@@ -1,7 +1,6 @@
 """A round's answers, with the flags and counts of a crowd worked out together."""
 
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Hashable, Sequence
 
 from readmark.core import clock
 from readmark.models.sql import tails as sql
@@ -10,7 +9,6 @@ from readmark.services.base.count_cache import Found, NewTopics, Recount
 from readmark.services.base.loading import Loaders
 from readmark.services.base.visitor import Visitor
 from readmark.services.changes.answer import Question, SiteAnswer, answer_site
-from readmark.services.changes.touched import Touched
 from readmark.services.content import flags, lookup
 from readmark.services.content.flags import Pair
 from readmark.services.reading import counts, ignores
@@ -28,15 +26,7 @@ async def answer_with_flags(questions: Sequence[Question], loaders: Loaders) -> 
     news = await _load_news(pairs, loaders) if is_crowd else {}
     runtime, now = questions[0].visitor.runtime, clock.steady()
     counts_cache, horizon, bits = runtime.counts, runtime.horizon(), runtime.counts.bits()
-
-    @cache
-    def recount(touched: Touched, *topics: tuple[int, News]) -> Recount:
-        found = Found()
-        for topic_id, (own_flags, _, forum_id, ends_at) in topics:
-            if own_flags.is_new:
-                found.add(forum_id, [topic_id], [topic_id] if own_flags.is_fresh else [], ends_at)
-        return found.packed(bits, touched.places)
-
+    recounts: dict[Hashable, Recount] = {}
     counted: dict[Visitor, NewTopics] = {}
     for (visitor, since, _), answer in zip(questions, answers, strict=True):
         entry, touched = counts_cache.find(visitor.marker_id), answer.touched
@@ -49,11 +39,23 @@ async def answer_with_flags(questions: Sequence[Question], loaders: Loaders) -> 
             and (is_crowd or not touched.places)
             and visitor.credential
         ):
-            topics = [(topic.id, news[visitor, topic.id]) for topic in answer.topics]
-            counted[visitor] = entry.after(recount(touched, *topics), answer.position, now)
-            counts_cache.keep(visitor.marker_id, counted[visitor])
+            if since != answer.position:
+                found = [news[visitor, topic.id] for topic in answer.topics]
+                if (key := (touched, *found)) not in recounts:
+                    recounts[key] = _counted(found).packed(bits, touched.places)
+                entry = entry.after(recounts[key], answer.position, now)
+                counts_cache.keep(visitor.marker_id, entry)
+            entry.checked_at, counted[visitor] = now, entry
     loaders.prime(counts.new_topics, counted)
     return answers
+
+
+def _counted(news: list[News]) -> Found:
+    found = Found()
+    for (is_new, is_fresh, _), _, (forum_id, topic_id), ends_at in news:
+        if is_new:
+            found.add(forum_id, [topic_id], [topic_id] if is_fresh else [], ends_at)
+    return found
 
 
 async def _load_news(pairs: list[Pair], loaders: Loaders) -> dict[Pair, News]:
