@@ -2,13 +2,15 @@
 
 import re
 import sqlite3
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 import asyncpg
+import orjson
 from tortoise.backends.base.executor import EXECUTOR_CACHE
 from tortoise.context import TortoiseContext
 from tortoise.exceptions import BaseORMException
@@ -29,6 +31,9 @@ APPS: dict[str, Any] = {
 DRIVER_ERRORS = sqlite3.Error, asyncpg.PostgresError, asyncpg.InterfaceError, BaseORMException
 
 _PARAMETER = re.compile(r"(?<![:\w]):([a-z]\w*)")
+
+# Takes the value of one placeholder from the named parameters.
+_Source = Callable[[dict[str, Any]], Any]
 
 _engine: Engine | None = None
 
@@ -59,15 +64,12 @@ class Sql:
     def __init__(self, text: str, *, sqlite: str | None = None) -> None:
         self._text = text
         self._sqlite_text = text if sqlite is None else sqlite
-        self._compiled: dict[type[Engine], tuple[str, list[tuple[str, int | None]]]] = {}
+        self._compiled: dict[type[Engine], tuple[str, list[_Source]]] = {}
 
     def bind(self, parameters: dict[str, Any]) -> tuple[str, list[Any]]:
         current = engine()
         text, sources = self._compiled.get(type(current)) or self._compile(current)
-        return text, [
-            parameters[name] if column is None else [row[column] for row in parameters[name]]
-            for name, column in sources
-        ]
+        return text, [source(parameters) for source in sources]
 
     async def rows(self, **parameters: Any) -> Sequence[Row]:
         text, values = self.bind(parameters)
@@ -87,16 +89,26 @@ class Sql:
     async def run(self, **parameters: Any) -> None:
         await self.rows(**parameters)
 
-    def _compile(self, current: Engine) -> tuple[str, list[tuple[str, int | None]]]:
+    def _compile(self, current: Engine) -> tuple[str, list[_Source]]:
         own = self._text if isinstance(current, PostgresEngine) else self._sqlite_text
         text = current.compile(own)
         names = list(dict.fromkeys(_PARAMETER.findall(text)))
         text = _PARAMETER.sub(lambda found: current.placeholder(names.index(found[1]) + 1), text)
-        # An engine asks for one column of a list of tuples as `name__0`.
-        parts = [name.partition("__") for name in names]
-        sources = [(name, int(column) if column else None) for name, _, column in parts]
+        sources = list(map(_source, names))
         self._compiled[type(current)] = text, sources
         return text, sources
+
+
+def _source(name: str) -> _Source:
+    """`pairs__0` asks for one column of a list of tuples, and `pairs__0__text` for it as text."""
+    name, *parts = name.split("__")
+    if not parts:
+        return itemgetter(name)
+    pick = itemgetter(int(parts[0]))
+    if len(parts) == 1:
+        return lambda given: list(map(pick, given[name]))
+    # asyncpg takes several times as long to encode a list of numbers.
+    return lambda given: f"{{{orjson.dumps(list(map(pick, given[name])))[1:-1].decode()}}}"
 
 
 def locate(settings: Settings) -> str | Path:

@@ -64,7 +64,9 @@ _OUTAGES = (
 
 def _rows(match: re.Match[str]) -> str:
     names = match[2].replace(",", " ").split()
-    arrays = ", ".join(f"CAST({match[1]}__{i} AS BIGINT[])" for i in range(len(names)))
+    arrays = ", ".join(
+        f"CAST(CAST({match[1]}__{i}__text AS TEXT) AS BIGINT[])" for i in range(len(names))
+    )
     return f"(SELECT * FROM unnest({arrays}) AS given({', '.join(names)}))"
 
 
