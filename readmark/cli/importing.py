@@ -53,17 +53,41 @@ def stackexchange(
         raise SetupError("--site is wrong: write a host such as history.stackexchange.com.")
 
     known_host, settings = host if _HOST.fullmatch(host) else None, load_settings()
+    with _resumable(), _progress() as progress, stage(folder, progress) as dump:
+        outcome = with_runtime(
+            lambda runtime: import_dump(runtime, dump, forum_title, known_host, progress), settings
+        )
+    typer.echo("\n".join(_report(dump, outcome)))
+
+
+@importers.command()
+def discourse(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="The .tar.gz or .sql.gz.")],
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Report what would come, and store nothing.")
+    ] = False,
+) -> None:
+    """Import a Discourse backup, with its members' passwords and what they have read."""
+    from readmark.importers.discourse import report
+    from readmark.importers.discourse.source import opened
+    from readmark.importers.store.run import store
+
+    settings = load_settings()
+    with _resumable(), _progress() as progress, opened(file, settings, progress) as source:
+        outcome = with_runtime(
+            lambda runtime: store(runtime, source, progress, dry_run=dry_run), settings
+        )
+    typer.echo("\n".join(report.lines(source, outcome, dry_run=dry_run)))
+
+
+@contextmanager
+def _resumable() -> Iterator[None]:
     try:
-        with _progress() as progress, stage(folder, progress) as dump:
-            outcome = with_runtime(
-                lambda runtime: import_dump(runtime, dump, forum_title, known_host, progress),
-                settings,
-            )
+        yield
     except Unavailable:
         raise SetupError(f"The database is full or not available. {_GO_ON}") from None
     except KeyboardInterrupt:
         raise SetupError(f"The import was interrupted. {_GO_ON}") from None
-    typer.echo("\n".join(_report(dump, outcome)))
 
 
 @contextmanager

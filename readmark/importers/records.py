@@ -139,6 +139,8 @@ class Post(NamedTuple):
     is_withdrawn: bool = False
     reactions: Sequence[Reaction] = ()
     addresses: Sequence[str] = ()
+    # This backup is without some of its files, so its text replaces a stored one only if edited.
+    lacks_files: bool = False
 
 
 class Participant(NamedTuple):

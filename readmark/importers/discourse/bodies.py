@@ -1,7 +1,4 @@
-"""A post as it was typed in Discourse, as Markdown that shows the same here.
-
-One pass finds what must change. Code is among what it finds, so nothing inside code is touched.
-"""
+"""A post as it was typed in Discourse, as Markdown that shows the same here."""
 
 import html
 import re
@@ -9,44 +6,13 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 from urllib.parse import quote
 
-from readmark.importers.discourse import emojis, links, tags
+from readmark.importers.discourse import emojis, links, syntax, tags
 from readmark.importers.discourse.tags import BREAK
 from readmark.importers.stackexchange.bodies import from_html
 
 _DEEPEST = 20
-_LABEL = r"(?:[^\[\]\\\n]|\\.|\[[^\[\]\n]{0,500}+\]){0,1000}+"
-_TARGET = r"""\(\s*+(?:<[^<>\n]*+>|(?:[^\s()]|\([^\s()]*+\))++)(?:\s+"[^"\n]*+")?\s*+\)"""
-# Each branch starts with a fixed character, which lets the search skip plain text quickly.
-_FOUND = re.compile(
-    "|".join(
-        [
-            r"\n[ >]*+(?:(?:[-*+]|\d+[.)]) +)?(?P<marks>`{3,}+(?=[^`\n]*+(?:\n|\Z))|~{3,}+)"
-            r"(?s:.*?)(?:\n[ \t>]*+(?P=marks)[`~]*+[ \t]*+(?=\n|\Z)|\Z)(?P<kept>)",
-            r"\n[ \t]*+(?:\n+(?: {4}|\t).*+)++(?<=.)(?P<indented>)",
-            r"`(?P<ticks>`*+)(?:[^`\n]++|\n(?![ \t]*\n)|(?!`(?P=ticks)(?!`))`++)*+"
-            r"`(?P=ticks)(?P<span>)",
-            r"``*+(?P<stray>)",
-            r"\\[^\w\s](?P<escape>)",
-            r"\[(?i:code)(?:[= ](?:lang=)?\"?(?P<language>[\w+#-]*)\"?)?\]"
-            r"(?P<code>(?s:.*?))\[/(?i:code)\]",
-            rf"!\[(?P<alt>{_LABEL})\](?P<picture>{_TARGET})",
-            rf"\[(?P<label>{_LABEL})\](?P<link>{_TARGET})",
-            r"\[(?P<date>date(?:-range )?[= ]?[^\]\n]{8,300}+)\]",
-            r"\[\*\] ?(?P<item>)",
-            r"\[\^[^\]\s]{1,50}\]:(?P<footnote>)",
-            r"\[(?P<bbcode>/?[a-zA-Z]{1,9}(?:[= ](?:\"[^\"\n]*+\"|[^\]\n]){0,500}+)?)\]",
-            r"<!--(?s:.*?)-->(?P<comment>)",
-            r"<(?P<autolink>https?://[^\s<>]++)>",
-            r"<(?P<element>/?[a-zA-Z][a-zA-Z0-9]{0,9}(?:\s[^<>]{0,2000}+|/)?)>",
-            r"h(?<!\wh)ttps?://(?:[^\s<>\[\]`]*[^\s<>\[\]`.,;:!?'\"*_~)])(?P<address>)",
-            r"@(?<![\w/]@)(?P<mention>\w(?:[\w.-]{0,58}[^\W_])?)",
-            emojis.CODE + "(?P<smiley>)",
-        ]
-    )
-)
 _TAG = re.compile(r"(/?)(\w+)(.*)", re.DOTALL)
 _LIST_ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)])\s")
-_DEFINITION = re.compile(r"^ {0,3}\[([^\]\n]+)\]: *(\S+).*", re.MULTILINE)
 _HINT = re.compile(r"\|(?:\d+x\d+[^|]*|attachment|video|audio|thumbnail|animated)(?=\||$)")
 _VERBATIM = {"pre", "code", "table", "ul", "ol", "dl", "script", "style"}
 
@@ -58,6 +24,8 @@ class Text(NamedTuple):
     uploads: Mapping[str, str] = {}
     # By the name of a poll, the votes for each of its options.
     votes: Mapping[str, Sequence[int]] = {}
+    # Then it is another text than in a backup that has them, which the store goes by.
+    lacks_files: bool = False
     # Markdown that goes before it.
     heading: str = ""
 
@@ -73,8 +41,12 @@ class _Open(NamedTuple):
 def to_markdown(base_url: str, text: Text | str) -> str:
     text = Text(text) if isinstance(text, str) else text
     raw = text.raw.replace("\r\n", "\n").replace(BREAK, "")
-    raw = from_html(raw) if text.is_html else raw
-    return tags.with_breaks(_Pass(base_url, text, f"\n\n{text.heading}{raw}").run())
+    raw = f"\n\n{text.heading}{from_html(raw) if text.is_html else raw}"
+    # The store finds only addresses that stand in their link.
+    raw = syntax.with_inline_links(
+        raw, lambda address: links.UPLOAD.search(address) or links.own_page(address, base_url)
+    )
+    return tags.with_breaks(_Pass(base_url, text, raw).run())
 
 
 class _Pass:
@@ -86,7 +58,7 @@ class _Pass:
         self._at = 0
 
     def run(self) -> str:
-        while found := _FOUND.search(self._raw, self._at):
+        while found := syntax.MARKUP.search(self._raw, self._at):
             self._pieces.append(self._raw[self._at : found.start()])
             self._at = found.end()
             piece = self._replace(found)
@@ -113,7 +85,7 @@ class _Pass:
             case "link":
                 return self._link(self._within(found["label"], in_link=True), found["link"][1:-1])
             case "date" if re.search(r"\d{4}-\d\d", typed):
-                return tags.date(tags.attributes(found["date"].removeprefix("date")))
+                return tags.date(tags.attributes(found["date"]))
             case "item" if self._is_inside("[list", "[ul", "[ol"):
                 return self._item()
             case "footnote":
@@ -180,7 +152,7 @@ class _Pass:
         if self._address(address) == address:
             return typed
         line_start = self._raw.rfind("\n", 0, self._at) + 1
-        if _DEFINITION.match(self._raw, line_start):
+        if self._raw[line_start : self._at - len(typed)].rstrip().endswith("]:"):
             return self._address(address)
         is_picture = re.search(r"\.(?:png|jpe?g|gif|webp)$", address)
         if is_picture and self._raw[line_start : self._at] == typed:

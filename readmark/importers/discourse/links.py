@@ -47,6 +47,8 @@ def own_page(address: str, base_url: str) -> str | None:
         return None
     if parts.netloc.lower() not in ("", base.netloc.lower()) or not parts.path.startswith("/"):
         return None
+    if not parts.path.startswith(base.path):
+        return None
     path = unquote(parts.path).removeprefix(base.path)
     if found := _TOPIC.fullmatch(path):
         return topic(found[1][:18], (found[2] or "")[:18])

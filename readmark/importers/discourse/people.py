@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Iterator
 
 from readmark.core import clock
+from readmark.core.sign_on import SignOnSettings
 from readmark.importers import records
 from readmark.importers.discourse import emojis, links, site
 from readmark.importers.discourse.backup import Backup
@@ -14,10 +15,7 @@ from readmark.importers.discourse.uploads import Uploads
 from readmark.models.sql.pages import HIGHEST
 from readmark.services.accounts import foreign_hashes
 
-CONNECT_SOURCE = "host"
-
 _MUTED, _WATCHING, _WATCHING_FIRST_POST = 0, 3, 4
-_NEVER_MAILED = 2
 _SUSPENSION, _SILENCE = 10, 30
 # Discourse's "for ever" is 1,000 years.
 _FOR_EVER = 100 * 365 * clock.DAY
@@ -47,7 +45,7 @@ _STANDING = """INSERT INTO standing SELECT id,
     id IN (SELECT user_id FROM user_second_factors WHERE enabled
         UNION SELECT user_id FROM user_security_keys WHERE enabled AND factor_type <> 1)
     FROM users"""
-_USERS = """SELECT u.*, s.obstacle, s.has_second_factor, p.bio_raw, o.email_level,
+_USERS = """SELECT u.*, s.obstacle, s.has_second_factor, p.bio_raw,
         o.hide_profile OR o.hide_profile_and_presence AS hides_profile
     FROM users u JOIN standing s USING (id)
     LEFT JOIN user_profiles p ON p.user_id = u.id LEFT JOIN user_options o ON o.user_id = u.id
@@ -62,7 +60,9 @@ def arrange(backup: Backup) -> None:
 
 
 class People:
-    def __init__(self, backup: Backup, keys: Keys, topics: Topics, uploads: Uploads) -> None:
+    def __init__(
+        self, backup: Backup, keys: Keys, topics: Topics, uploads: Uploads, sign_on: SignOnSettings
+    ) -> None:
         self._backup, self._keys, self._topics, self._uploads = backup, keys, topics, uploads
         self._now = clock.now()
         self._uses_connect = site.uses_connect(backup)
@@ -71,9 +71,13 @@ class People:
         self._hides_profiles = any(
             map(backup.is_on, ("login_required", "hide_user_profiles_from_public"))
         )
+        self._host = sign_on.host.name if sign_on.host else "host"
         self._issuers = {"google_oauth2": "https://accounts.google.com"}
         if document := backup.setting("openid_connect_discovery_document"):
-            self._issuers["oidc"] = document.partition("/.well-known/")[0]
+            issuer = document.partition("/.well-known/")[0]
+            # That address does not tell whether the issuer ends with a slash.
+            self._issuers["oidc"] = issuer + "/" * (sign_on.oidc_issuer == f"{issuer}/")
+        self.count: int = backup.value(f"SELECT count(*) FROM ({_USERS})")
         self._count_left_out()
 
     def __iter__(self) -> Iterator[records.Person]:
@@ -100,6 +104,8 @@ class People:
             yield f"Silenced members are banned until their silence ends: {silenced:,}."
         if guarded := count("has_second_factor"):
             yield f"Members who had a second factor, and need none here: {guarded:,}."
+        if known := count("id IN (SELECT user_id FROM single_sign_on_records)"):
+            yield f"Members whose DiscourseConnect id is now the sub of their JWT: {known:,}."
         if not self._takes_passwords:
             yield "The site took no passwords, so none came. Set up single sign-on for its members."
 
@@ -133,7 +139,6 @@ class People:
             email=user["email"],
             # An account becomes active by confirming its address.
             is_email_confirmed=bool(user["email"]),
-            wants_mail=user["email_level"] not in (None, _NEVER_MAILED),
             about="" if is_hidden else emojis.in_line(user["bio_raw"] or ""),
             avatar=self._uploads.address(user["uploaded_avatar_id"]),
             is_admin=bool(user["admin"]) and keeps_rights,
@@ -161,7 +166,7 @@ class People:
     def _identities(self, user_id: int) -> Iterator[records.Identity]:
         query = "SELECT external_id FROM single_sign_on_records WHERE user_id = ? LIMIT 1"
         for subject in self._backup.column(query, user_id):
-            yield records.Identity(CONNECT_SOURCE, subject, manages=self._uses_connect)
+            yield records.Identity(self._host, subject, manages=self._uses_connect)
         query = "SELECT provider_name, provider_uid FROM user_associated_accounts WHERE user_id = ?"
         for provider, subject in self._backup.rows(query, user_id):
             if provider in self._issuers:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
+from readmark.core.sign_on import SignOnSettings
 from readmark.importers import records
 from readmark.importers.discourse import backup as backups
 from readmark.importers.discourse import bodies, people, reading, site
@@ -15,7 +16,9 @@ from readmark.importers.discourse.uploads import Uploads
 
 
 class Discourse(records.Source):
-    def __init__(self, backup: backups.Backup, progress: records.Progress) -> None:
+    def __init__(
+        self, backup: backups.Backup, sign_on: SignOnSettings, progress: records.Progress
+    ) -> None:
         show = partial(progress, "Putting it in order")
         self._backup, self._keys = backup, site.Keys.for_backup(backup)
         show(0, 3)
@@ -25,11 +28,12 @@ class Discourse(records.Source):
         self._topics = Topics(backup, self._keys, self._uploads)
         show(2, 3)
         reading.arrange(backup)
-        self._people = people.People(backup, self._keys, self._topics, self._uploads)
+        self._people = people.People(backup, self._keys, self._topics, self._uploads, sign_on)
         self._categories = Categories(backup, self._keys, self._topics)
         self._messages = Messages(backup, self._keys, self._topics)
         self.site = site.site(backup, self._keys)
         self.post_count, self.message_count = self._topics.post_count, self._messages.count
+        self.person_count = self._people.count
         self.to_markdown = partial(bodies.to_markdown, site.base_url(backup))
         # For the report.
         self.left_out = +backup.left_out
@@ -60,6 +64,6 @@ class Discourse(records.Source):
 
 
 @contextmanager
-def opened(path: Path, progress: records.Progress) -> Iterator[Discourse]:
+def opened(path: Path, sign_on: SignOnSettings, progress: records.Progress) -> Iterator[Discourse]:
     with backups.opened(path, partial(progress, "Reading the backup")) as backup:
-        yield Discourse(backup, progress)
+        yield Discourse(backup, sign_on, progress)

@@ -11,7 +11,7 @@ _WANTED = {
     "user_emails?": "user_id email primary",
     "user_passwords?": "user_id password_hash password_salt password_algorithm password_expired_at",
     "user_profiles?": "user_id bio_raw",
-    "user_options?": "user_id email_level? hide_profile? hide_profile_and_presence?",
+    "user_options?": "user_id hide_profile? hide_profile_and_presence?",
     "user_stats?": "user_id new_since",
     "user_second_factors?": "user_id enabled",
     "user_security_keys?": "user_id enabled factor_type",

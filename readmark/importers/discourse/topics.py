@@ -107,14 +107,13 @@ class Topics:
 
     def text(self, raw: str, cook_method: int | None, post_id: int, topic_id: int) -> Text | str:
         """With all that converting it would have to look up."""
-        may_link = "upload" in raw or "X/" in raw
-        uploads = self._uploads.in_text(raw, topic_id) if may_link else {}
+        is_html, has_poll = cook_method == _RAW_HTML, self._has_votes and "[poll" in raw
+        if not (is_html or has_poll or "upload" in raw or "X/" in raw):
+            return raw
         votes: dict[str, list[int]] = {}
-        if self._has_votes and "[poll" in raw:
-            for name, count in self._backup.rows(_VOTES, post_id):
-                votes.setdefault(name, []).append(count)
-        is_html = cook_method == _RAW_HTML
-        return Text(raw, is_html, uploads, votes) if is_html or uploads or votes else raw
+        for name, count in self._backup.rows(_VOTES, post_id) if has_poll else ():
+            votes.setdefault(name, []).append(count)
+        return self._uploads.in_text(raw, topic_id)._replace(is_html=is_html, votes=votes)
 
     def permalinks(self, column: str, number: int) -> list[str]:
         if not self._has_permalinks:
@@ -152,8 +151,19 @@ class Topics:
             addresses += self.permalinks("post_id", post_id)
             if not is_withdrawn:
                 text, liked = self.text(raw, cook_method, post_id, topic_id), likes.get(post_id, ())
+                lacks_files = isinstance(text, Text) and text.lacks_files
                 yield records.Post(
-                    key, topic, number, author, at, text, edited_at, False, liked, addresses
+                    key,
+                    topic,
+                    number,
+                    author,
+                    at,
+                    text,
+                    edited_at,
+                    False,
+                    liked,
+                    addresses,
+                    lacks_files,
                 )
             elif key == topic.key:
                 # Its replies were still shown.

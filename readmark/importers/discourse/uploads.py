@@ -7,6 +7,7 @@ import sqlite3
 from readmark.importers import records
 from readmark.importers.discourse import links
 from readmark.importers.discourse.backup import Backup
+from readmark.importers.discourse.bodies import Text
 from readmark.importers.discourse.site import Keys
 
 _SHA1 = re.compile(r"[0-9a-f]{40}")
@@ -30,10 +31,14 @@ class Uploads:
                 where = "are on S3 and stay links to it" if is_remote else "are not in the backup"
                 backup.left_out[f"uploads whose files {where}"] += 1
 
-    def in_text(self, raw: str, topic_id: int) -> dict[str, str]:
-        """For `bodies.Text.uploads`."""
+    def in_text(self, raw: str, topic_id: int) -> Text:
         names = map(links.upload_name, links.UPLOAD.finditer(raw))
-        return {name: self._shown(row, topic_id) for name in names if (row := self._named(name))}
+        rows = {name: row for name in names if (row := self._named(name))}
+        return Text(
+            raw,
+            uploads={name: self._shown(row, topic_id) for name, row in rows.items()},
+            lacks_files=not all(self._backup.file(row["url"]) for row in rows.values()),
+        )
 
     def address(self, upload_id: int | None) -> str | None:
         row = next(self._backup.rows("SELECT * FROM uploads WHERE id = ?", upload_id), None)
