@@ -85,7 +85,7 @@ async def test_a_link_to_a_post_gives_the_page_that_holds_it(site, admin, forum,
         "Reply 3",
     )
     assert page.one("link[rel=canonical]", "href") == f"{site.url}{path}?page=2"
-    assert (await get(site, f"{path}?post=last")).all(".prose") == ["Reply 4"]
+    assert (await get(site, f"{path}?post=last")).all("[data-target] .prose") == ["Reply 4"]
     assert (await get(site, address_of(replies[0]))).all(".prose") == ["An opening post", "Reply 1"]
 
 

@@ -42,6 +42,8 @@ async def _topic(request: web.Request, guest: Visitor) -> Page:
     path = paths.topic(topic.id, topic.title)
     linked = {1, count, *range(max(1, number - 2), min(count, number + 2) + 1)}
     pages = {each: path if each == 1 else f"{path}?page={each}" for each in sorted(linked)}
+    if request.query.get("post") == "last":
+        target = posts[-1].row
     picture = _PICTURE.search(posts[0].html)
     values = {
         "topic": topic,
