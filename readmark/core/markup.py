@@ -17,6 +17,11 @@ from markdown_it.token import Token
 from readmark.core import inline_rules, limits
 from readmark.core.highlighting import highlight
 
+# It starts with a letter, so it ends any block above it, other than a fence.
+_LINE = r"[^\W\d_][^\x00-\x1f\x7f-\xa0\\*_`\[\]<>&~|@]*+(?<!\s)"
+_ONLY_WORDS = re.compile(rf"(?:\A|(?<=\n\n))({_LINE}(?:\n{_LINE})*+)(\n\n|\Z)")
+_LINK_START = re.compile("[wW][wW][wW][.]")
+_FENCE = re.compile("```|~~~")
 _LANGUAGE = re.compile(r"language-[\w+#.-]{1,40}")
 
 
@@ -81,11 +86,26 @@ def _highlighted(html: str, seconds: float) -> str:
 
 def to_imported_html(body: str) -> str | None:
     """In a main thread. An imported text may be longer than one that is written here."""
-    html = to_html(body) if "]:" not in body else to_bounded_html(body)
+    # Only the definition of a reference reaches from one paragraph into all others.
+    html = to_bounded_html(body) if "]:" in body else _by_paragraphs(body)
     if not (html and '<code class="' in html):
         return html
     signal.signal(signal.SIGVTALRM, _stop)
     return _highlighted(html, limits.MARKDOWN_SECONDS)
+
+
+def _by_paragraphs(body: str) -> str:
+    """Gives what `to_html` does. Most paragraphs are only words, and need no parser."""
+    pieces, done = [], 0
+    fence = _FENCE.search(body)
+    for words in _ONLY_WORDS.finditer(body, 0, fence.start() if fence else len(body)):
+        if "://" in words[0] or _LINK_START.search(words[0]) or (fence and not words[2]):
+            continue
+        if words.start() > done:
+            pieces.append(to_html(body[done : words.start()]))
+        pieces.append("<p>" + words[1].replace("\n", "<br>\n") + "</p>\n")
+        done = words.end()
+    return "".join(pieces) + (to_html(body[done:]) if done < len(body) else "")
 
 
 def _work() -> None:

@@ -17,7 +17,7 @@ from readmark.core.picture_sizes import Size
 from readmark.gql.context import Caller
 from readmark.gql.operations import Refused
 from readmark.models.sql.uploads import UploadRow
-from readmark.server import callers
+from readmark.server import callers, old_addresses
 from readmark.server.keys import CONNECTIONS, RUNTIME
 from readmark.services.base import identify
 from readmark.services.uploads import addresses, fetching, receiving, storage
@@ -143,7 +143,11 @@ async def _pieces(request: web.Request, part: BodyPartReader) -> AsyncIterator[b
 
 async def _send(request: web.Request, caller: Caller) -> web.StreamResponse:
     upload_id, asked = addresses.id_in(request.path), request.query.get("size", Size.FULL)
-    if upload_id is None or asked not in list(Size):
+    if upload_id is None:
+        shares, address = caller.runtime.limiter.shares, caller.client.address
+        today = await shares.run(address, caller.token, partial(old_addresses.today, request))
+        return web.Response(status=301, headers={"Location": today})
+    if asked not in list(Size):
         raise NotFound("file")
     try:
         visitor = await caller.identify()

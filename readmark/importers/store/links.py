@@ -12,7 +12,7 @@ from readmark.importers.store.rendering import LOCAL_LINK, Text
 from readmark.models.sql import importing as sql
 from readmark.models.sql.importing import Destination
 from readmark.models.tables.importing import LeadsTo
-from readmark.services.uploads import addresses
+from readmark.services.content import old_addresses
 
 # PostgreSQL cannot index much more.
 _LONGEST_PATH = 500
@@ -79,19 +79,10 @@ def resolved(text: Text, known: Mapping[str, Destination]) -> tuple[str, str, se
 
 
 def _address_of(to: Destination | None) -> str | None:
-    match to:
-        case Destination(LeadsTo.FORUM, id_):
-            return paths.forum(id_)
-        case Destination(LeadsTo.TOPIC, id_):
-            return paths.topic(id_)
-        case Destination(LeadsTo.POST, id_, int(topic_id)):
-            return paths.post(topic_id, id_)
-        case Destination(LeadsTo.PERSON, id_):
-            return paths.person(id_)
-        case Destination(LeadsTo.UPLOAD, id_):
-            return addresses.of(id_)
     # A conversation's id is not for a post's readers.
-    return None
+    if to is None or to.kind == LeadsTo.CONVERSATION:
+        return None
+    return old_addresses.page_of(to.kind, to.id, to.topic_id or 0)
 
 
 def plain(path: str) -> str:

@@ -15,7 +15,9 @@ from readmark.importers.store import origins
 from readmark.importers.store.job import Job, batches
 from readmark.models.sql import imported_people as sql
 from readmark.models.sql.imported_people import ImportedAuthor
+from readmark.models.sql.importing import LAST_POSITION
 from readmark.models.sql.pages import HIGHEST
+from readmark.services.base import site_settings
 
 # By a topic's key: the numbers of its posts that can be new, by their keys.
 _Numbers = dict[str, dict[str, int]]
@@ -82,6 +84,22 @@ async def _store(job: Job, batch: tuple[list[Read], _Numbers]) -> None:
             for topic_id in places[topic]
         ],
     )
+
+
+async def make_history_for_others(job: Job) -> None:
+    """A first import is new to nobody who was here before it.
+
+    A floor rises where no other post lies above it. Otherwise it takes a cursor for each topic.
+    """
+    if not (forums := list((await origins.forum_ids(job.forums)).values())):
+        return
+    after = await sql.LAST_POSITION_ELSEWHERE.value(forums=forums, horizon=job.horizon) or 0
+    through = await LAST_POSITION.value()
+    await sql.ADD_EARLIER_CURSORS.run(forums=forums, horizon=job.horizon, after=after)
+    await sql.RAISE_EARLIER_FLOORS.run(after=after, through=through)
+    settings = await site_settings.load()
+    runs = *settings.imported_runs, (after, through)
+    await site_settings.store(settings.model_copy(update={"imported_runs": runs}))
 
 
 async def pass_what_came_before(job: Job) -> None:

@@ -96,6 +96,8 @@ async def _make_whole(job: Job) -> None:
     await job.take_last_steps()
     if job.is_later:
         await reads.pass_what_came_before(job)
+    elif not job.is_history:
+        await reads.make_history_for_others(job)
     await forums.reveal(job)
     await site.follow(job)
     job.shown.last_position = await sql.LAST_POSITION.value()

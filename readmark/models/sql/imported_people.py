@@ -104,6 +104,22 @@ RAISE_FLOORS = Sql("""
     UPDATE marker SET floor = v.position FROM ROWS(:rows AS marker_id, position) v
     WHERE id = v.marker_id AND floor < v.position""")
 
+LAST_POSITION_ELSEWHERE = Sql("""
+    SELECT position FROM post p WHERE position > :horizon
+      AND NOT (SELECT forum_id IN :forums FROM topic WHERE id = p.topic_id)
+    ORDER BY position DESC LIMIT 1""")
+
+RAISE_EARLIER_FLOORS = Sql("""
+    UPDATE marker SET floor = :through
+    WHERE floor >= :after AND floor < :through AND NOT awaits_login""")
+
+ADD_EARLIER_CURSORS = Sql("""
+    INSERT INTO read_cursor (marker_id, topic_id, position)
+    SELECT m.id, t.id, t.last_position FROM (
+        SELECT id, last_position FROM topic WHERE forum_id IN :forums AND last_position > :horizon
+    ) t JOIN marker m ON m.floor < t.last_position
+    WHERE m.floor < :after AND NOT m.awaits_login ON CONFLICT DO NOTHING""")
+
 # The next count of these badges is not announced, unless their markers have changed since.
 # One that is due already stays so. With `:for_all`, members without a row get one.
 HUSH_BADGES = Sql("""

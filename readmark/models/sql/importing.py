@@ -42,6 +42,11 @@ NOTE_ADDRESSES = insert_many(
 )
 
 
+OLD_ADDRESSES = Sql("""
+    SELECT path, kind, target_id FROM old_address
+    WHERE path IN :paths AND site + 0 IN :sites ORDER BY site""")
+
+
 class Destination(NamedTuple):
     kind: int
     id: int

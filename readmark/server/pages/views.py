@@ -6,7 +6,7 @@ from aiohttp import web
 
 from readmark.core import paths
 from readmark.core.errors import NotFound
-from readmark.server import callers
+from readmark.server import callers, old_addresses
 from readmark.server.pages import answering, built
 from readmark.server.pages.answering import Page
 from readmark.services.base.visitor import Visitor
@@ -29,7 +29,7 @@ def add_routes(app: web.Application) -> None:
     app.router.add_get("/people/{id}", answering.page(_person))
     app.router.add_get("/forums/{id}/new-topic", answering.page(_new_topic))
     app.router.add_get(f"/{{view:(?:{'|'.join(VIEWS)})/?}}", _view)
-    app.router.add_get(r"/{unknown:[\s\S]*}", not_found)
+    app.router.add_get(r"/{unknown:[\s\S]*}", _unknown)
 
 
 async def graphiql(request: web.Request) -> web.StreamResponse:
@@ -51,6 +51,18 @@ async def _view(request: web.Request, status: int = 200) -> web.StreamResponse:
 
 async def not_found(request: web.Request) -> web.StreamResponse:
     return await _view(request, 404)
+
+
+async def _unknown(request: web.Request) -> web.StreamResponse:
+    async def redirect(_: web.Response) -> None:
+        raise answering.Moved(await old_addresses.today(request), "")
+
+    response = answering.html_response()
+    if not await answering.attempt(request, response, redirect):
+        if response.status == 404:
+            return await not_found(request)
+        answering.write_client(request, response)
+    return response
 
 
 async def _greeted(request: web.Request) -> web.Response:

@@ -47,6 +47,14 @@ class SiteSettings(BaseModel):
     newcomer_days: int = 7
     newcomer_conversations_per_day: int = 5
     newcomer_links_per_post: int = 2
+    # Set by imports. Each is a run of positions that holds only what a first import brought.
+    imported_runs: tuple[tuple[int, int], ...] = ()
+
+    def past_imports(self, floor: int) -> int:
+        """For the floor in a guest's credential, which an import could not raise."""
+        for after, through in self.imported_runs:
+            floor = through if after <= floor < through else floor
+        return floor
 
     @property
     def lets_guests_write(self) -> bool:

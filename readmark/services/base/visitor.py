@@ -114,7 +114,9 @@ class Visitor(Identity):
     def first_floor(self) -> int:
         """The floor for as long as the marker has no row."""
         guest = self.credential
-        return guest.floor if isinstance(guest, GuestCredential) else self.counter
+        if isinstance(guest, GuestCredential):
+            return self.site.past_imports(guest.floor)
+        return self.counter
 
     def at(self, counter: int) -> "Visitor":
         """The same visitor later, if nothing of theirs has changed. `replace` is much slower."""

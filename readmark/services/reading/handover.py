@@ -51,7 +51,8 @@ async def copy_for_guest(work: Write) -> GuestCredential:
     await Marker.create(
         id=copy_id,
         floor=floor,
-        first_floor=floor,
+        # Where the credential would come to say another floor, the row has to stay.
+        first_floor=floor if work.visitor.site.past_imports(floor) == floor else -1,
         version=max(member.version, now),
         seen_at=now,
         compact_at=now,
