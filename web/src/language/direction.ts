@@ -2,7 +2,7 @@
 
 const RIGHT_TO_LEFT =
   /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
-const BLOCKS = "p, h1, h2, h3, h4, h5, h6, ul, ol, li, blockquote, table";
+const BLOCKS = "p, h1, h2, h3, h4, h5, h6, ul, ol, li, blockquote, table, a";
 
 /** Does for plain text what `<bdi>` does: it keeps a name from reordering the words around it. */
 export const isolated = (text: string) => (RIGHT_TO_LEFT.test(text) ? `\u2068${text}\u2069` : text);
