@@ -1,6 +1,6 @@
 """Generated operations with odd values, played in turn on both databases.
 
-For a long run, set BAD_INPUT_PER_FIELD=120 and pass -s --timeout=0.
+BAD_INPUT_PER_FIELD and BAD_INPUT_SEED make a longer run, or another one.
 """
 
 import asyncio
@@ -13,17 +13,25 @@ from functools import cache
 from itertools import takewhile
 from operator import itemgetter
 
+import pytest
 from tortoise import Tortoise
 
+from readmark.core import clock
 from readmark.gql.ids import parse_id
 from readmark.live import deliveries
 from readmark.models.database import Sql
+from readmark.models.tables.outbox import OutboxEntry
+from tests.site.support import key_for
 from tests.support.local import run_errands, serve_locally
 from tests.support.mail import Mailbox
-from tests.support.odd_operations import ROOT_FIELDS, TOKEN_FIELDS, operations
+from tests.support.odd_operations import operations, targets
+from tests.support.odd_values import TOKEN_FIELDS
 from tests.support.people import Failed
+from tests.support.receivers import LOOPBACK, Receiver, add_hook
+from tests.support.sso import HOST
+from tests.uploads.support import drawn, upload
 
-SEED = 1
+SEED = int(os.environ.get("BAD_INPUT_SEED", "1"))
 PER_FIELD = int(os.environ.get("BAD_INPUT_PER_FIELD", "12"))
 # Then the forum is made anew, since the operations delete, ban and erase.
 PER_FORUM = 150
@@ -31,6 +39,8 @@ PER_FORUM = 150
 CODES = {"CONFLICT", "UNAUTHENTICATED", "FORBIDDEN", "NOT_FOUND", "BAD_INPUT", "TOO_COMPLEX"}
 # They tell of the process or of the storage, or hold times and random numbers as text.
 UNCOMPARED = {"pushKey", "lastHour", "bytesOnDisk", "history", "json", "orderKey", "readThrough"}
+UNCOMPARED |= {"secret", "key"}
+_FILE = re.compile(r"/uploads/[^\"\s]+")
 _MOMENT = re.compile(r"20\d\d-\d\d-\d\dT[\d:.]+(\+00:00|Z)?")
 _PLAIN_FIELDS = re.compile(r"__typename( \w+(?= [\w}]))*")
 
@@ -41,7 +51,8 @@ _LOOK_AROUND = """{
         posts { edges { cursor node { id readToken author { id } } } } } } }
     changes { cursor } }"""
 _QUEUES = """{ reports { nodes { id } } deletedPosts { nodes { id } }
-    waitingPosts { nodes { id topic { id } } } }"""
+    waitingPosts { nodes { id topic { id } } } messageReports { nodes { id } }
+    apiKeys { nodes { id } } invitations { id } webhooks { id deliveries { nodes { id } } } }"""
 
 
 class Stage:
@@ -50,7 +61,7 @@ class Stage:
     def __init__(self, site):
         self.site, self.ids, self.tokens = site, defaultdict(list), defaultdict(list)
 
-    async def set(self):
+    async def set(self, receiver):
         site = self.site
         admin, guest = await site.admin(), await site.guest()
         ann, bob = await site.member("Ann"), await site.member("Bob")
@@ -67,7 +78,16 @@ class Stage:
         await admin.mutate("deletePost", postId=replies[2].id)
         for starter in ann, bob:
             others = [person.id for person in (admin, ann, bob) if person is not starter]
-            await starter.mutate("startConversation", authorIds=others, body="Hello")
+            letter = {"authorIds": others, "body": "Hello"}
+            sent = await starter.mutate("startConversation", "message { id }", **letter)
+        await ann.mutate("reportMessage", messageId=sent["message"]["id"], reason="Sample")
+        [address] = self.ids["receiver"] = [f"{receiver.url}/calls"]
+        hook = await add_hook(admin, address, "POST_PUBLISHED")
+        await admin.mutate("testWebhook", id=hook["id"])
+        self.ids["invitation"] = [(await admin.mutate("createInvitation", "token", uses=9))["token"]]
+        self.ids["picture"] = [(await upload(admin, drawn()))["url"]]
+        self.people["key"] = await key_for(admin, admin)
+        await run_errands()
         for role, person in self.people.items():
             self.learn(role, await person.query(_LOOK_AROUND))
         self.learn("admin", await admin.query(_QUEUES))
@@ -93,7 +113,7 @@ class Stage:
             if value not in known:
                 known.append(value)
             return f"{kind} {known.index(value)}"
-        return _MOMENT.sub("a moment", value)
+        return _FILE.sub("a file", _MOMENT.sub("a moment", value))
 
     def look_up(self, role, known):
         values = self.ids[known.kind] or self.tokens[role, known.kind] or ["unknown"]
@@ -105,36 +125,38 @@ class Stage:
         person = self.people[role]
         query, variables = operation.request(lambda known: self.look_up(role, known))
         before = await stored() if operation.kind == "mutation" else None
+        waiting = await OutboxEntry.all().values_list("id", flat=True)
         if operation.kind == "subscription":
             answer = await first_event(person, query, variables)
         else:
             answer = await person.send(query, **variables)
+        errors = answer.get("errors", [])
+        # An error further down is about the payload of a mutation that was done.
+        is_refused = any(len(error.get("path", ())) <= 1 for error in errors)
+        if before and is_refused and (changed := differing(before, await stored())):
+            faults.append(f"it fails and yet changes {changed}")
+        errands = await errands_beside(waiting)
         # What it set going must not end during the next one.
         await run_errands()
         async with asyncio.timeout(60):
             while self.site.runtime.deliveries.waiting:  # noqa: ASYNC110
                 await asyncio.sleep(0.01)
 
-        errors = answer.get("errors", [])
         codes = [error["extensions"].get("code") for error in errors]
         for code, error in zip(codes, errors, strict=True):
             if code not in CODES or (code == "BAD_INPUT" and not error["extensions"].get("field")):
                 faults.append(f"it gives {error}")
-        # An error further down is about the payload of a mutation that was done.
-        is_refused = any(len(error.get("path", ())) <= 1 for error in errors)
-        if before and is_refused and (changed := differing(before, await stored())):
-            faults.append(f"it fails and yet changes {changed}")
         if "UNAUTHENTICATED" in codes:
             await self.renew(role)
         outcome = "refused" if is_refused else "answered"
         # Of several failing fields further down, whichever is first cuts the others short.
         told = (errors[0]["extensions"].get("field"), codes[0]) if is_refused else bool(errors)
         shown = f"{role}: {_PLAIN_FIELDS.sub('', query)[:600]!a} {ascii(variables)[:400]}"
-        return (outcome, told, self.learn(role, answer.get("data"))), faults, shown
+        return (outcome, told, errands, self.learn(role, answer.get("data"))), faults, shown
 
     async def renew(self, role):
         person = await self.site.guest()
-        if role != "guest":
+        if role in ("admin", "member"):
             with suppress(Failed):
                 await person.log_in({"admin": "Admin", "member": "Ann"}[role])
         self.people[role] = person
@@ -149,8 +171,13 @@ async def first_event(person, query, variables):
 
 async def stored():
     tables = [model._meta.db_table for model in Tortoise.apps["readmark"].values()]
-    tables.remove("outbox")  # Its worker empties it meanwhile.
     return {table: Counter(map(tuple, await everything_in(table).rows())) for table in tables}
+
+
+async def errands_beside(known_ids):
+    """A push is left out: it joins one that still waits, which turns on the machine's speed."""
+    added = await OutboxEntry.exclude(id__in=known_ids).values_list("kind", "delay")
+    return sorted(kind for kind, delay in added if not 0 < delay < clock.MINUTE)
 
 
 @cache
@@ -162,31 +189,40 @@ def differing(before, after):
     return [table for table in before if before[table] != after[table]]
 
 
-async def play_all(databases, batch):
+async def play_all(databases, batch, receiver):
     with databases.migrated() as environment, Mailbox() as mailbox:
-        async with serve_locally(environment | mailbox.settings) as site:
+        async with serve_locally(environment | mailbox.settings | HOST | LOOPBACK) as site:
             stage = Stage(site)
-            await stage.set()
+            await stage.set(receiver)
             return [await stage.play(operation) for operation in batch]
 
 
+@pytest.fixture
+async def receiver():
+    async with Receiver() as running:
+        yield running
+
+
 async def test_odd_input_gets_a_proper_answer_and_the_same_from_both_databases(
-    sqlite_databases, postgres_databases, monkeypatch
+    sqlite_databases, postgres_databases, receiver, monkeypatch
 ):
     monkeypatch.setattr(deliveries, "GATHER_SECONDS", 0)
-    made = [each for field in ROOT_FIELDS for each in operations(*field, PER_FIELD, SEED)]
+    made = [each for target in targets() for each in operations(*target, PER_FIELD, SEED)]
     random.Random(SEED).shuffle(made)
-    problems, outcomes = [], Counter()
+    problems, outcomes, taken = [], Counter(), set()
     for start in range(0, len(made), PER_FORUM):
         batch = made[start : start + PER_FORUM]
-        played = [await play_all(each, batch) for each in (sqlite_databases, postgres_databases)]
-        for (answer, faults, shown), (other, other_faults, _) in zip(*played, strict=True):
+        played = [await play_all(each, batch, receiver) for each in (sqlite_databases, postgres_databases)]
+        for operation, one, two in zip(batch, *played, strict=True):
+            (answer, faults, shown), (other, other_faults, _) = one, two
             outcomes[answer[0]] += 1
+            taken |= {operation.field.name} if answer[0] == "answered" else set()
             problems += [f"{shown}\n  {fault}" for fault in {*faults, *other_faults}]
             if answer != other:
                 problems.append(f"{shown}\n  {difference(answer, other)}")
                 break  # From here on the two forums may differ.
     print(f"{len(made)} operations: {dict(outcomes)}")
+    print("Always refused:", *sorted({each.field.name for each in made} - taken))
     assert not problems, "\n".join(problems[:50])
     # Values so odd that nothing gets through would prove little.
     assert min(outcomes["answered"], outcomes["refused"]) > len(made) / 5

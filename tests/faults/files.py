@@ -9,6 +9,8 @@ from tests.support.people import Failed
 from tests.uploads.support import drawn, fetch, upload
 
 _MOST_BYTES = 100_000
+# Below a member's daily quota, with room for those that are sent again.
+_MOST_FILES = 400
 
 
 class Files:
@@ -20,6 +22,8 @@ class Files:
     async def attach(self, writer):
         """One in twenty is a picture, which takes a process of its own."""
         crowd, random = self._crowd, self._crowd.random
+        if len(self._posted) == _MOST_FILES:
+            return
         if random.random() < 0.05:
             expected = random.randint(20, 900), 30
             content = drawn(size=expected)

@@ -77,7 +77,7 @@ class Device:
     def __init__(self, name, person, reader, tally):
         self.name, self.person, self.reader, self._tally = name, person, reader, tally
         self.is_awake, self.is_shut_out, self.used_at = True, False, reader.world.now
-        self.pages = []
+        self.pages, self.shown_as_new = [], set()
         self.connection = None
         # The id of the API key that is its credential, if one is.
         self.key = None

@@ -110,7 +110,8 @@ class Stage(RuleBasedStateMachine):
         reader, everything = device.reader, await device.person.query(EVERYTHING)
         shown = {post["id"]: post for post in posts_in(everything)}
         server = answered(everything)
-        model = expected(reader, {id for id, post in shown.items() if post["isNew"]})
+        device.shown_as_new = {id for id, post in shown.items() if post["isNew"]}
+        model = expected(reader, device.shown_as_new)
         if server != model:
             things = self.world.forums + self.world.topics + self.world.posts
             names = {thing.id: thing.name for thing in things}

@@ -20,6 +20,7 @@ from tests.machine.device import CONNECTIONS
 from tests.machine.moderating import Moderating
 from tests.machine.reading import Reading
 from tests.machine.vouching import Vouching
+from tests.machine.searching import Searching
 from tests.machine.world import GROUP
 
 STEPS = int(os.environ.get("MACHINE_STEPS", "600"))
@@ -27,7 +28,7 @@ SEED = int(os.environ.get("MACHINE_SEED", "0"))
 STEPS_PER_HISTORY = 80
 
 
-class History(Moderating, Reading, Vouching, Bystanding):
+class History(Moderating, Reading, Vouching, Bystanding, Searching):
     @initialize(connections=lists(sampled_from(CONNECTIONS), min_size=3, max_size=3))
     def begin(self, connections):
         self.loop.run(self.take_step(History._begin, {"connections": connections}))
