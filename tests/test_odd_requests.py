@@ -31,6 +31,9 @@ IN_HEADER += [b"null", b"http://[", b"text/html", b"multipart/form-data", b"text
 _PART = b'--b\r\nContent-Disposition: form-data; name="file"; filename="%s"\r\n\r\n%s\r\n--b--\r\n'
 
 
+pytestmark = pytest.mark.filterwarnings("ignore::aiohttp.BadContentDispositionHeader")
+
+
 @pytest.fixture
 def settings():
     return {"READMARK_METRICS_TOKEN": "a token for the metrics"}

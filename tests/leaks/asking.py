@@ -15,6 +15,8 @@ from tests.support.odd_values import kinds_of_id
 SCHEMA = schema._schema
 TYPES = SCHEMA.type_map
 NODES = [type_.name for type_ in SCHEMA.get_possible_types(TYPES["Node"])]
+_DEEPER = """{ viewer { conversations { nodes { messages { nodes { id body } } } } }
+    forums { topics { nodes { posts { nodes { id revisions { body } } } } } } }"""
 _PLAIN = {"String": "x", "Boolean": True, "Int": 1}
 
 
@@ -159,6 +161,7 @@ async def known_to_insiders(hiding):
     insiders = [Asker(person) for person in (hiding.admin, hiding.writer, hiding.vouched)]
     for insider in insiders:
         await insider.look_around()
+        await insider.ask(_DEEPER)
     answers = [insider.answers for insider in insiders]
     ids = ids_in(answers)
     ids["file"] = [hiding.file["url"]]
