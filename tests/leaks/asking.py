@@ -17,6 +17,11 @@ TYPES = SCHEMA.type_map
 NODES = [type_.name for type_ in SCHEMA.get_possible_types(TYPES["Node"])]
 _DEEPER = """{ viewer { conversations { nodes { messages { nodes { id body } } } } }
     forums { topics { nodes { posts { nodes { id revisions { body } } } } } } }"""
+_FURTHER_DOWN = {
+    "Notification": "{ viewer { notifications(first: 4) { nodes %s } } }",
+    "Site": "{ site %s }",
+    "Statistics": "{ statistics %s }",
+}
 _PLAIN = {"String": "x", "Boolean": True, "Int": 1}
 
 
@@ -102,6 +107,8 @@ class Asker:
             await self.ask(f"{{ {part} }}")
         for part in selections(TYPES["Viewer"], 1):
             await self.ask(f"{{ viewer {{ {part} }} }}")
+        for name, around in _FURTHER_DOWN.items():
+            await self.ask(around % whole(TYPES[name], 2))
 
     async def look_up(self, ids):
         """Each field that takes an id or a word, with each that there is."""

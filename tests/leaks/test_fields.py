@@ -44,7 +44,7 @@ async def test_an_outsider_finds_it_through_no_field_search_error_or_event(outsi
     assert "The last word" in json.dumps(events)
     seen = map(json.dumps, events + asker.answers)
     assert [answer for answer in seen if SECRET in answer.lower()] == []
-    assert asker.fields_not_asked() == NOT_SWEPT
+    assert sorted(asker.fields_not_asked() ^ NOT_SWEPT) == [], "Ask for these, or give a reason."
     # The sweep itself works: insiders find it in every place.
     assert [place for place in PLACES.split() if word(place) not in json.dumps(known)] == []
 
