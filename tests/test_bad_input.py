@@ -84,7 +84,9 @@ class Stage:
         [address] = self.ids["receiver"] = [f"{receiver.url}/calls"]
         hook = await add_hook(admin, address, "POST_PUBLISHED")
         await admin.mutate("testWebhook", id=hook["id"])
-        self.ids["invitation"] = [(await admin.mutate("createInvitation", "token", uses=9))["token"]]
+        self.ids["invitation"] = [
+            (await admin.mutate("createInvitation", "token", uses=9))["token"]
+        ]
         self.ids["picture"] = [(await upload(admin, drawn()))["url"]]
         self.people["key"] = await key_for(admin, admin)
         await run_errands()
@@ -212,7 +214,9 @@ async def test_odd_input_gets_a_proper_answer_and_the_same_from_both_databases(
     problems, outcomes, taken = [], Counter(), set()
     for start in range(0, len(made), PER_FORUM):
         batch = made[start : start + PER_FORUM]
-        played = [await play_all(each, batch, receiver) for each in (sqlite_databases, postgres_databases)]
+        played = [
+            await play_all(each, batch, receiver) for each in (sqlite_databases, postgres_databases)
+        ]
         for operation, one, two in zip(batch, *played, strict=True):
             (answer, faults, shown), (other, other_faults, _) = one, two
             outcomes[answer[0]] += 1

@@ -22,11 +22,44 @@ PARAMETERS = sorted({"query", "variables", *re.findall(r'query(?:\.get\(|\[)"(\w
 _READ = re.findall(r'request\.headers(?:\.get\(|\.getall\(|\[)"([\w-]+)"', _CODE)
 HEADERS = sorted({"Cookie", "Content-Type", "If-Modified-Since", *_READ} - {"Upgrade"})
 
-NUMBERS = [b"0", b"-1", b"1", b"01", b"1.5", b"1e3", b"2147483648", b"9" * 18, b"9" * 19, b"9" * 5000]
-TEXT = [b"", b" ", b"\xff", b"\xed\xa0\x80", b"%", b"'", b'"', b"<b>", b"\\", b"{}", b"[", b"a" * 3000]
+NUMBERS = [
+    b"0",
+    b"-1",
+    b"1",
+    b"01",
+    b"1.5",
+    b"1e3",
+    b"2147483648",
+    b"9" * 18,
+    b"9" * 19,
+    b"9" * 5000,
+]
+TEXT = [
+    b"",
+    b" ",
+    b"\xff",
+    b"\xed\xa0\x80",
+    b"%",
+    b"'",
+    b'"',
+    b"<b>",
+    b"\\",
+    b"{}",
+    b"[",
+    b"a" * 3000,
+]
 TEXT += [text.encode() for text in ("²", "٣", "字", "\u202e", "1-é", "İß")]
 IN_ADDRESS = [b"\0", b"1-\0", b"1\n", b"a\r\nb: c", b"..", b"/", b"//"]
-IN_HEADER = [b"*", b"*/*;q=x", b"ru;q=", b"bytes=1-", b"bytes=-1", b"Bearer ", b"Bearer \xff", b'W/"']
+IN_HEADER = [
+    b"*",
+    b"*/*;q=x",
+    b"ru;q=",
+    b"bytes=1-",
+    b"bytes=-1",
+    b"Bearer ",
+    b"Bearer \xff",
+    b'W/"',
+]
 IN_HEADER += [b"null", b"http://[", b"text/html", b"multipart/form-data", b"text/plain;charset=x"]
 _PART = b'--b\r\nContent-Disposition: form-data; name="file"; filename="%s"\r\n\r\n%s\r\n--b--\r\n'
 
@@ -45,7 +78,9 @@ def odd_request(draw, route, usual, token):
         return odd if draw(range(one_in)) == 0 else draw(usual)
 
     method = draw(["GET", "POST"]) if route.method == "*" else route.method
-    address = re.sub(r"\{\w+\}", lambda _: value(2), route.resource.canonical.replace("{slash}", ""))
+    address = re.sub(
+        r"\{\w+\}", lambda _: value(2), route.resource.canonical.replace("{slash}", "")
+    )
     address += "?" + "&".join(f"{draw(PARAMETERS)}={value(2)}" for _ in range(draw(range(4))))
     headers = {"Host": b"forum.example.org", "User-Agent": BROWSER.encode(), "Accept": b"text/html"}
     if token:
@@ -58,7 +93,11 @@ def odd_request(draw, route, usual, token):
     headers |= {draw(HEADERS): draw(NUMBERS + TEXT + IN_HEADER * 2) for _ in range(draw(range(3)))}
     headers |= {"Connection": b"close", "Content-Length": b"%d" % len(body)}
     lines = [name.encode() + b": " + text for name, text in headers.items()]
-    return method, address, b"\r\n".join([f"{method} {address} HTTP/1.1".encode(), *lines, b"", body])
+    return (
+        method,
+        address,
+        b"\r\n".join([f"{method} {address} HTTP/1.1".encode(), *lines, b"", body]),
+    )
 
 
 async def status_of(site, request):

@@ -131,7 +131,9 @@ class Asker:
             for option in "onlyNew: true", "orderBy: RELEVANCE", "orderBy: NEWEST":
                 await self.ask(f'{{ search(query: "{query}", {option}) {found} }}')
         for name in NODES:
-            query = f"query($id: ID!) {{ node(id: $id) {{ ... on {name} {whole(TYPES[name], 2)} }} }}"
+            query = (
+                f"query($id: ID!) {{ node(id: $id) {{ ... on {name} {whole(TYPES[name], 2)} }} }}"
+            )
             for id_ in ids[name]:
                 await self.ask(query, id=id_)
 

@@ -22,7 +22,9 @@ async def test_an_outsider_finds_it_through_no_field_search_error_or_event(outsi
     fields = [("changes(", "Changes")]
     fields += [(f'topicChanges(topicId: "{topic}"', "TopicChanges") for topic in topics]
     streams = [
-        await asker.subscribe(f'subscription {{ {field} after: "{cursor}") {whole(TYPES[name], 2)} }}')
+        await asker.subscribe(
+            f'subscription {{ {field} after: "{cursor}") {whole(TYPES[name], 2)} }}'
+        )
         for field, name in fields
     ]
     events = [await stream.next() for stream in streams]

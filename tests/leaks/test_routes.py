@@ -14,7 +14,9 @@ _LINK = re.compile(r'(?:href="|src="|<loc>|Sitemap: |Location: )(?:https?://[^/]
 
 def addresses(app, ids):
     """Each route, with each id and each number in the place of its variables."""
-    things = [id_ for kind in ("Forum", "Topic", "Post", "Author", "Conversation") for id_ in ids[kind]]
+    things = [
+        id_ for kind in ("Forum", "Topic", "Post", "Author", "Conversation") for id_ in ids[kind]
+    ]
     numbers = sorted({parse_id(id_)[1] for id_ in things})
     parts = [*things, *map(str, numbers), ids["file"][0].rpartition("/")[2]]
     for route in routes_of(app):

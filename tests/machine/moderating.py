@@ -36,7 +36,9 @@ class Moderating(Writing, Visiting):
             "renameTopic", topicId=topic.id, title=self.name("Title that says more, ")
         )
         seen = await self.admin.node("Post", topic.opening.id, "version")
-        await self.admin.mutate("editPost", postId=topic.opening.id, body=self.name("Text "), **seen)
+        await self.admin.mutate(
+            "editPost", postId=topic.opening.id, body=self.name("Text "), **seen
+        )
 
     def _splittable(self):
         shown = [post.topic for post in self.world.published if post.is_visible]

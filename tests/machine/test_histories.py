@@ -19,8 +19,8 @@ from tests.machine.bystanding import Bystanding
 from tests.machine.device import CONNECTIONS
 from tests.machine.moderating import Moderating
 from tests.machine.reading import Reading
-from tests.machine.vouching import Vouching
 from tests.machine.searching import Searching
+from tests.machine.vouching import Vouching
 from tests.machine.world import GROUP
 
 STEPS = int(os.environ.get("MACHINE_STEPS", "600"))

@@ -114,7 +114,9 @@ _USUAL_TOKENS = {
     **dict.fromkeys(("tokens", "from", "through"), _known("readToken")),
 }
 _CLAIMS = st.dictionaries(
-    st.sampled_from(["sub", "name", "email", "email_verified", "groups", "iat", "exp", "auth_time"]),
+    st.sampled_from(
+        ["sub", "name", "email", "email_verified", "groups", "iat", "exp", "auth_time"]
+    ),
     st.one_of(_NAMES, ODD_TEXT, _ODD_NUMBER, _WRONG_TYPE, st.lists(_GROUPS | ODD_TEXT, max_size=2)),
     max_size=2,
 )
