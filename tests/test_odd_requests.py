@@ -72,16 +72,17 @@ def settings():
     return {"READMARK_METRICS_TOKEN": "a token for the metrics"}
 
 
-def odd_request(draw, route, usual, token):
-    def value(one_in):
-        odd = quote(draw(draw([NUMBERS, TEXT, IN_ADDRESS])), safe="")
-        return odd if draw(range(one_in)) == 0 else draw(usual)
+def odd_request(draw, route, part, usual, token):
+    """`part` stands for the route's variables. Without one, each gets some value, often odd."""
+
+    def value():
+        return draw([quote(draw(draw([NUMBERS, TEXT, IN_ADDRESS])), safe=""), draw(usual)])
 
     method = draw(["GET", "POST"]) if route.method == "*" else route.method
     address = re.sub(
-        r"\{\w+\}", lambda _: value(2), route.resource.canonical.replace("{slash}", "")
+        r"\{\w+\}", lambda _: part or value(), route.resource.canonical.replace("{slash}", "")
     )
-    address += "?" + "&".join(f"{draw(PARAMETERS)}={value(2)}" for _ in range(draw(range(4))))
+    address += "?" + "&".join(f"{draw(PARAMETERS)}={value()}" for _ in range(draw(range(4))))
     headers = {"Host": b"forum.example.org", "User-Agent": BROWSER.encode(), "Accept": b"text/html"}
     if token:
         headers["Authorization"] = b"Bearer " + token.encode()
@@ -113,14 +114,15 @@ async def status_of(site, request):
 async def test_no_odd_request_to_any_route_is_a_fault_of_the_server(site, admin, forum):
     file = await upload(admin)
     post = await admin.create_topic(forum, body=file["markdown"])
-    usual = ["1", "1", "2", "1-a-title", "search", "service-worker.js", "small", forum, *post]
+    usual = ["1", "2", "1-a-title", "search", "service-worker.js", "small", forum, *post]
     usual += [file["url"].rpartition("/")[2], paths.global_id("Topic", 10**18 - 1)]
     usual += [page_cursor((number,) * n) for number in (-(2**63), 2**63 - 1) for n in (1, 2, 3)]
     draw, statuses, sent, faults = random.Random(SEED).choice, Counter(), [], []
     for route in routes_of(site.app):
-        # Enough for a route with a variable to meet each of the usual values.
-        for _ in range(PER_FIELD * (8 if "{" in route.resource.canonical else 2)):
-            method, address, request = odd_request(draw, route, usual, draw([None, admin.token]))
+        parts = [*usual, *["1", None, None] * PER_FIELD]
+        for part in parts if "{" in route.resource.canonical else [None] * 2 * PER_FIELD:
+            token = draw([None, admin.token])
+            method, address, request = odd_request(draw, route, part, usual, token)
             status = await status_of(site, request)
             statuses[status] += 1
             sent.append((method, address))

@@ -60,5 +60,7 @@ async def test_an_outsider_finds_it_at_no_route(site, outsider, hiding):
     answers = await crawl(outsider, requests)
 
     assert [request for request, text in answers.items() if SECRET in text.lower()] == []
-    assert SECRET in inside["GET", hiding.file["url"]]
+    # Pages are the same for every caller, so even an admin finds it only in the file.
+    found = [address for (_, address), text in inside.items() if SECRET in text.lower()]
+    assert found == [hiding.file["url"]]
     assert await unvisited(site.app, answers) == []
