@@ -7,13 +7,13 @@ The English words stand in the code and in templates. `scripts/catalogues.py` co
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import date
 from functools import cache, lru_cache
 from gettext import GNUTranslations, NullTranslations
 from io import BytesIO
 from pathlib import Path
 
-from babel import Locale, UnknownLocaleError, dates, lists
+from babel import Locale, UnknownLocaleError, dates, lists, numbers
 from babel.core import get_locale_identifier, parse_locale
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po
@@ -43,12 +43,11 @@ class Words:
     def ngettext(self, one: str, many: str, num: int, /, **values: object) -> str:
         return self.translations.ngettext(one, many, num) % {"num": num, **values}
 
-    def date(self, moment: datetime) -> str:
-        return dates.format_date(moment.astimezone(UTC), "long", self._locale)
+    def date(self, day: date) -> str:
+        return dates.format_date(day, "medium", self._locale)
 
-    def time(self, moment: datetime) -> str:
-        """With its date. The server knows no reader's time zone."""
-        return f"{self.date(moment)}, {dates.format_time(moment, 'short', UTC, self._locale)} UTC"
+    def number(self, value: int) -> str:
+        return numbers.format_decimal(value, locale=self._locale)
 
     def join(self, names: Sequence[str]) -> str:
         return lists.format_list(names, locale=self._locale)

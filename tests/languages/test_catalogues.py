@@ -1,6 +1,6 @@
 """The server's own words, in readmark/locales."""
 
-from datetime import UTC, datetime
+from datetime import date
 
 import pytest
 from babel.messages import Catalog
@@ -56,9 +56,9 @@ def test_plurals_and_dates_go_by_the_language():
     ]
     assert counted("zh-CN", 1, 2) == ["1 个新帖子", "2 个新帖子"]
     assert counted("de", 1, 2) == ["1 new post", "2 new posts"]
-    day = datetime(2024, 3, 8, tzinfo=UTC)
+    day = date(2024, 3, 8)
     dates = [" ".join(languages.words(tag).date(day).split()) for tag in ("en", "ru", "zh")]
-    assert dates == ["March 8, 2024", "8 марта 2024 г.", "2024年3月8日"]
+    assert dates == ["Mar 8, 2024", "8 мар. 2024 г.", "2024年3月8日"]
 
 
 @pytest.mark.parametrize(

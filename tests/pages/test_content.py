@@ -108,7 +108,7 @@ async def test_a_page_is_in_the_sites_language_and_each_text_in_its_direction(si
     await admin.reply(opening.topic)
     page = await get(site, topic_path(opening), **{"Accept-Language": "en"})
     assert page.one("html", "lang") == "ru"
-    assert page.all(".trail a")[0] == "Форумы"
+    assert page.all(".trail a")[0] == "Разделы"
     assert page.one(".subtitle").endswith("1 ответ")
     assert page.all(".prose [dir=ltr]") == ["Hello!", "code"]
     assert page.all(".prose ul[dir=rtl] li[dir=rtl]") == ["code مرحبا!"]

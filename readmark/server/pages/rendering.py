@@ -7,7 +7,6 @@ from typing import Any
 
 import jinja2
 import regex
-from babel import Locale, dates, numbers
 
 from readmark.core import clock, languages, paths
 from readmark.core.direction import isolated
@@ -47,7 +46,7 @@ def _initials(name: str) -> str:
 
 @lru_cache(4096)
 def _day(day: date, language: str) -> str:
-    return dates.format_date(day, "medium", Locale.parse(language, sep="-"))
+    return languages.words(language).date(day)
 
 
 @cache
@@ -66,10 +65,9 @@ def _environment(language: str) -> jinja2.Environment:
     environment.policies["ext.i18n.trimmed"] = True
     direction = "rtl" if languages.is_right_to_left(language) else "ltr"
     environment.globals.update(paths=paths, direction=direction, GUEST=AuthorKind.GUEST)
-    locale = Locale.parse(language, sep="-")
     environment.filters.update(
         day=lambda at: _day(clock.to_datetime(at).date(), language),
-        number=lambda value: numbers.format_decimal(value, locale=locale),
+        number=words.number,
         timestamp=timestamp,
         hue=hue,
         isolated=isolated,
