@@ -43,6 +43,18 @@ async def test_a_topic_comes_with_its_posts_and_describes_itself(site, admin, fo
     assert comment["url"] == site.url + address_of(reply, "pruning")
 
 
+async def test_files_and_pictures_are_worded_as_in_the_client(site, admin, forum):
+    small, large = [await upload(admin, bytes(size), "a.bin") for size in (71, 1234)]
+    foreign = "![a < b](https://example.org/a.png)"
+    body = "\n\n".join([small["markdown"], large["markdown"], foreign])
+    opening = await admin.create_topic(forum, body=body)
+    assert (await get(site, topic_path(opening))).all(".prose p") == [
+        "a.bin (71 bytes)",
+        "a.bin (1.23 kB)",
+        "Image: a < b",
+    ]
+
+
 async def test_a_page_is_the_same_for_every_caller(site, admin, forum):
     await admin.create_forum("Staff", readers=["staff"])
     opening = await admin.create_topic(forum)

@@ -19,6 +19,8 @@ class Client(NamedTuple):
     # What loads it, from the head of its index.html.
     tags: str
     icon: str
+    # The fonts' addresses for Latin and for Cyrillic letters.
+    fonts: dict[str, list[str]]
 
 
 def add_routes(app: web.Application) -> None:
@@ -45,7 +47,11 @@ def _read(file: Path, changed_at: int) -> str:
 
 @lru_cache(1)
 def _client_in(index: str) -> Client:
-    return Client("\n".join(_LOADING_TAG.findall(index)), _ICON.findall(index)[0])
+    fonts = {
+        script: sorted(f"/assets/{file.name}" for file in STATIC.glob(f"assets/*-{script}-wght-*"))
+        for script in ("latin", "cyrillic")
+    }
+    return Client("\n".join(_LOADING_TAG.findall(index)), _ICON.findall(index)[0], fonts)
 
 
 async def _served_script(request: web.Request) -> web.StreamResponse:

@@ -1,17 +1,17 @@
 """Templates, in the site's language. They escape every value that is not marked as HTML."""
 
 import re
-from datetime import date
 from functools import cache, lru_cache, partial
 from typing import Any
 
 import jinja2
 import regex
+from babel import Locale, dates
 
 from readmark.core import clock, languages, paths
 from readmark.core.direction import isolated
 from readmark.models.tables.people import AuthorKind
-from readmark.server.pages.directions import with_directions
+from readmark.server.pages import bodies
 from readmark.services.base.site_settings import SiteSettings
 from readmark.services.content import made_up
 
@@ -45,8 +45,12 @@ def _initials(name: str) -> str:
 
 
 @lru_cache(4096)
-def _day(day: date, language: str) -> str:
-    return languages.words(language).date(day)
+def _day(day: int, today: int, language: str) -> str:
+    """Both count days since 1970. As in the client, the present year is left out."""
+    then, now = (clock.to_datetime(each * clock.DAY) for each in (day, today))
+    if then.year != now.year:
+        return languages.words(language).date(then.date())
+    return dates.format_skeleton("MMMd", then, locale=Locale.parse(language, sep="-"))
 
 
 @cache
@@ -63,17 +67,21 @@ def _environment(language: str) -> jinja2.Environment:
     words = languages.words(language)
     environment.install_gettext_translations(words.translations, newstyle=True)  # type: ignore[attr-defined]
     environment.policies["ext.i18n.trimmed"] = True
+    locale = Locale.parse(language, sep="-")
     direction = "rtl" if languages.is_right_to_left(language) else "ltr"
     environment.globals.update(paths=paths, direction=direction, GUEST=AuthorKind.GUEST)
+    environment.globals["is_cyrillic"] = bool(
+        regex.match(r"\p{Cyrillic}", locale.language_name or "")
+    )
     environment.filters.update(
-        day=lambda at: _day(clock.to_datetime(at).date(), language),
+        day=lambda at: _day(at // clock.DAY, clock.now() // clock.DAY, language),
         number=words.number,
         timestamp=timestamp,
         hue=hue,
         isolated=isolated,
         as_name=partial(made_up.name, words),
         as_title=partial(made_up.title, words),
-        as_body=lambda html: with_directions(made_up.body_html(words, html)),
+        as_body=partial(bodies.prepared, words),
         initials=_initials,
     )
     return environment
