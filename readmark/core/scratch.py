@@ -8,7 +8,7 @@ import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from pathlib import Path
-from tempfile import gettempdir, mkdtemp
+from tempfile import TemporaryDirectory, gettempdir, mkdtemp
 
 _PREFIX = "readmark-incoming-"
 # A younger one that is empty may be about to be locked.
@@ -25,8 +25,18 @@ async def folder() -> AsyncIterator[Path]:
             await asyncio.to_thread(shutil.rmtree, path, ignore_errors=True)
 
 
-def remove_abandoned() -> None:
-    for path in Path(gettempdir()).glob(f"{_PREFIX}*"):
+@contextmanager
+def large_folder() -> Iterator[Path]:
+    """For a command. /tmp may be memory, which is why SQLite prefers /var/tmp too."""
+    on_disk = "/var/tmp" if os.access("/var/tmp", os.W_OK) else gettempdir()
+    place = gettempdir() if "TMPDIR" in os.environ else on_disk
+    remove_abandoned(place)
+    with TemporaryDirectory(prefix=_PREFIX, dir=place) as name, _locked(Path(name)):
+        yield Path(name)
+
+
+def remove_abandoned(place: str | None = None) -> None:
+    for path in Path(place or gettempdir()).glob(f"{_PREFIX}*"):
         # It is in use, just gone, or another user's.
         with suppress(OSError):
             if any(path.iterdir()) or time.time() - path.stat().st_mtime > _NEW_SECONDS:

@@ -1,16 +1,15 @@
 """A whole backup, checked and held in temporary files, before anything of it is stored."""
 
-import os
 import re
 import shutil
 import sqlite3
-import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
+from readmark.core import scratch
 from readmark.core.errors import SetupError
 from readmark.importers.discourse import archive, tables
 from readmark.importers.discourse.archive import Refused
@@ -170,14 +169,12 @@ def _unreadable(block: Block, wanted: list[tables.Column], values: list[str]) ->
 
 @contextmanager
 def opened(path: Path, progress: Callable[[int, int], None]) -> Iterator[Backup]:
-    # /tmp may be memory, which is why SQLite prefers /var/tmp too.
-    place = os.environ.get("TMPDIR") or ("/var/tmp" if os.access("/var/tmp", os.W_OK) else None)
     try:
         with (
             closing(sqlite3.connect("", check_same_thread=False)) as database,
-            tempfile.TemporaryDirectory(prefix="readmark-import-", dir=place) as folder,
+            scratch.large_folder() as folder,
         ):
-            backup = Backup(database, Path(folder))
+            backup = Backup(database, folder)
             _fill(backup, path, progress)
             yield backup
     except sqlite3.OperationalError as error:

@@ -56,6 +56,7 @@ class _Pass:
         self._pieces: list[str] = []
         self._open: list[_Open] = []
         self._at = 0
+        self._never_closed: set[str] = set()
 
     def run(self) -> str:
         while found := syntax.MARKUP.search(self._raw, self._at):
@@ -200,7 +201,7 @@ class _Pass:
                 return tags.literal(alt) if is_icon else self._picture(tags.literal(alt), source)
             case "source" | "iframe" | "video" | "audio" if source:
                 return tags.block(self._link(tags.literal(source), source))
-        if word not in _VERBATIM:
+        if word not in _VERBATIM or word in self._never_closed:
             return None
         depth = 1
         for tag in re.compile(rf"<(/?){word}\b[^<>]*>", re.I).finditer(self._raw, self._at):
@@ -212,6 +213,8 @@ class _Pass:
                 if word in ("script", "style"):
                     return ""
                 return tags.block(self._within(from_html(typed + content + tag[0])))
+        # Or each further one would look through the whole text again.
+        self._never_closed.add(word)
         return None
 
     def _close(self, name: str) -> str:
@@ -220,6 +223,8 @@ class _Pass:
         text = "".join(self._pieces[tag.pieces + 1 :])
         del self._pieces[tag.pieces :]
         word, value = name[1:], tag.facts.get("", "")
+        # Indented HTML is no code.
+        text = text.strip() if name[0] == "<" and word in {"blockquote", *tags.BLOCKS} else text
         match word:
             case "quote" | "blockquote" | "chat":
                 return tags.quotation(value or tag.facts.get("quote", ""), text)

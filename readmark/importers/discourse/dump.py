@@ -12,7 +12,7 @@ from readmark.importers.discourse.archive import Refused
 
 NULL = r"\N"
 
-_TABLE = r'(?:"?public"?\.)?"?(\w+)"?'
+_TABLE = r'(?:"?public"?\.)?"?(.+?)"?'
 _COPY = re.compile(rf"COPY {_TABLE} \((.*)\) FROM stdin;")
 _CREATE = re.compile(rf"CREATE TABLE {_TABLE} \(")
 _ESCAPES = {r"\n": "\n", r"\r": "\r", r"\t": "\t", r"\b": "\b", r"\f": "\f", r"\v": "\v"}

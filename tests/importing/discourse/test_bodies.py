@@ -75,6 +75,7 @@ BLOCKS = [
     ("[code]\n[b]a[/b]\n[/code]", "```\n[b]a[/b]\n```"),
     ("<kbd>Ctrl</kbd> 10<sup>3</sup> a<br>b<!-- unseen -->", "`Ctrl` 10³ a\nb"),
     ("<h2>Title</h2><div align=center>Text</div>", "## Title\n\nText"),
+    ("<div>\n    <b>No code</b>\n</div>", "**No code**"),
     ("<ul><li>a<ul><li>@ada</li></ul></li></ul>", "- a\n  * [@ada](/u/ada)"),
     ("<table><tr><th>a</th></tr><tr><td>b</td></tr></table>", "| a |\n| --- |\n| b |"),
     ("<pre><code>a &lt; :smile:</code></pre>", "```\na < :smile:\n```"),

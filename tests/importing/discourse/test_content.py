@@ -123,7 +123,9 @@ async def test_files_that_a_backup_lacks_stay_links_or_come_with_a_later_one(sit
     assert "files are on S3 and stay links to it: 1." in report
     assert "files are not in the backup: 1." in report
     guest = await site.guest()
-    assert (await views.bodies(guest))["Far"] == [f"![far](https:{backup.rows['uploads'][0]['url']})"]
+    assert (await views.bodies(guest))["Far"] == [
+        f"![far](https:{backup.rows['uploads'][0]['url']})"
+    ]
 
     for name in "with.tar.gz", "without.sql.gz":
         await move_in(backup, name)

@@ -172,6 +172,21 @@ def test_another_kind_of_file_is_refused(read, content, cause):
         read(content)
 
 
+def test_rows_of_other_tables_are_never_taken_for_statements(backup, read):
+    expected = read(backup.sql())
+    rows = b'COPY plugin."odd-name" (a) FROM stdin;\nCOPY users (id) FROM stdin;\n7\n\\.\n'
+    assert read(backup.sql() + rows) == expected
+
+
+def test_files_that_a_killed_import_left_go_with_the_next(backup, read, tmp_path, monkeypatch):
+    place = tmp_path / "temporary"
+    (place / "readmark-incoming-left" / "1").mkdir(parents=True)
+    monkeypatch.setenv("TMPDIR", str(place))
+    monkeypatch.setattr("tempfile.tempdir", None)
+    read(backup.tar())
+    assert list(place.iterdir()) == []
+
+
 def test_a_missing_file_is_named(read, tmp_path):
     with pytest.raises(SetupError, match=r"Cannot read .*none\.tar\.gz: No such file"):
         read(tmp_path / "none.tar.gz")
