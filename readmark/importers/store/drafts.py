@@ -48,7 +48,7 @@ def needs_text(job: Job, post: Post, digest: int, stored: ImportedPost | None) -
         return False
     # Dumps of history may come in any order.
     is_edited = (post.edited_at or 0) > (stored.edited_at or 0)
-    return is_edited if job.is_history else digest != stored.digest
+    return is_edited if job.is_history or post.lacks_files else digest != stored.digest
 
 
 async def rendered(job: Job, recent: RecentPosts) -> AsyncIterator[Batch]:

@@ -110,7 +110,7 @@ async def test_a_file_is_as_private_as_the_posts_that_could_show_it(site, move_i
     assert await who_sees(plans, **people) == {"ada"}
     assert (await fetch(people["ada"], plans)).body == b"plans"
     assert await redirect(people["guest"], backup.rows["uploads"][0]["url"]) == cat
-    assert await redirect(people["guest"], backup.rows["uploads"][1]["url"]) == 404
+    assert await who_sees(backup.rows["uploads"][1]["url"], guest=people["guest"]) == set()
 
 
 async def test_files_that_a_backup_lacks_stay_links_or_come_with_a_later_one(site, move_in):
@@ -175,11 +175,16 @@ async def test_old_addresses_redirect_and_links_in_posts_follow(site, move_in):
         to_post: "/t/sowing-times/1/3 /t/1/3 /p/3 /p/3/1 /old/caf%C3%A9",
         to_forum: "/c/general/seeds /c/general/seeds/2 /c/seeds/2/l/latest /c/general/seeds/2/none",
         f"/people/{member.id}": "/u/ada /u/Ada/summary /users/ada",
-        404: "/t/secret/3 /t/secret /c/staff/3 /p/5 /t/none/99 /u/nobody",
+        404: "/t/secret /c/staff /t/none/99 /u/nobody",
     }
     for target, paths in expected.items():
         assert {path: await redirect(guest, path) for path in paths.split()} == dict.fromkeys(
             paths.split(), target
         )
+    # A member can log in where it ends, and nobody else learns a title.
+    for private in "/t/guess/3", "/c/guess/3", "/p/5":
+        answer = await fetch(guest, private)
+        assert answer.status == 404
+        assert b"Secret" not in answer.body
     for gone in "/t/sowing-times/1/2", "/t/sowing-times/1/999", "/t/sowing-times/1/last":
         assert (await redirect(guest, gone)).startswith(to_topic)
