@@ -134,7 +134,7 @@ class Categories:
     def _starters(self, number: int) -> set[int]:
         """Starting a topic took both the category's permission and the site's."""
         groups = self._allowed(number, _FULL)
-        if listed := self._backup.setting("create_topic_allowed_groups"):
+        if (listed := self._backup.setting("create_topic_allowed_groups")) is not None:
             allowed = {int(group) for group in listed.split("|") if group.isdecimal()}
         else:
             allowed = {
