@@ -5,6 +5,7 @@ import { useQuery } from "urql";
 import { messageOf } from "../api/errors";
 import { graphql, type ResultOf } from "../api/graphql";
 import { Checkbox, Field } from "../ui/Form";
+import { withApiId } from "../ui/paths";
 import { Time } from "../ui/Time";
 
 const Candidate = graphql(`
@@ -61,7 +62,8 @@ export function TopicPicker({ label, except, chosen, onChoose }: Props) {
     return () => clearTimeout(timer);
   }, [typed]);
 
-  const id = /\/topics\/([\w-]+)/.exec(words)?.[1];
+  const path = /\/topics\/[\w-]+/.exec(words)?.[0];
+  const id = path && withApiId(path).split("/")[2];
   const [searched] = useQuery({ query: Found, variables: { words }, pause: !words || !!id });
   const [named] = useQuery({ query: TopicPlace, variables: { id: id ?? "" }, pause: !id });
   const { fetching, error } = id ? named : searched;
