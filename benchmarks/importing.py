@@ -1,6 +1,9 @@
-"""Imports a generated dump, and one ten times as large, with the real command."""
+"""Imports generated dumps and backups with the real command, and with the released one."""
 
-import subprocess
+import os
+from tempfile import TemporaryFile
+from benchmarks.discourse_backup import TOPICS_PER_MESSAGE, write_backup
+from tests.upgrades.releases import RELEASES
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -16,12 +19,18 @@ from tests.support.processes import COMMAND, ROOT, full_environment
 
 # A question, two answers and seven comments, which is near the mix of a real site.
 ROWS_PER_TOPIC = 10
+POSTS_PER_MEMBER = 50
 
 
 class Cost(NamedTuple):
+    posts: int
     seconds: float
     cpu_seconds: float
     megabytes: float
+
+    @property
+    def per_second(self) -> float:
+        return self.posts / self.seconds
 
 
 def generate(folder: Path, rows: int) -> Path:
@@ -55,37 +64,60 @@ def generate(folder: Path, rows: int) -> Path:
     return dumps.write_dump(folder, posts=posts(), comments=comments(), users=names)
 
 
-def run_import(stage: Stage, rows: int) -> Cost:
-    folder = generate(stage.mktemp("dump"), rows)
-    with stage.databases.migrated() as environment:
-        began, cpu, memory = time.perf_counter(), 0.0, 0
+def run_import(stage: Stage, system: str, path: Path, posts: int, code: Path = ROOT) -> Cost:
+    """Into an empty database. Its workers' processor time and memory count too."""
+    with stage.databases.empty() as environment, TemporaryFile("w+") as output:
+        began, used, memory = time.perf_counter(), sum(os.times()[2:4]), 0
         process = psutil.Popen(
-            [*COMMAND, "import", "stackexchange", str(folder)],
-            env=full_environment(environment),
-            cwd=ROOT,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
+            [*COMMAND, "import", system, str(path)],
+            env=full_environment(environment | {"PYTHONPATH": str(code)}),
+            cwd=code,
+            stdout=output,
+            stderr=output,
         )
         # The system's own peak would include this process's memory from before the exec.
         while process.poll() is None:
-            time.sleep(0.02)
+            time.sleep(0.1)
             with suppress(psutil.NoSuchProcess):
-                memory = max(memory, process.memory_info().rss)
-                cpu = sum(process.cpu_times()[:2])
-        seconds = time.perf_counter() - began
-        output, _ = process.communicate()
-    assert f" and {rows:,} posts into" in output, output
-    return Cost(seconds, cpu, memory / 2**20)
+                family = process, *process.children()
+                memory = max(memory, sum(each.memory_info().rss for each in family))
+        seconds, cpu = time.perf_counter() - began, sum(os.times()[2:4]) - used
+        output.seek(0)
+        said = output.read()
+    assert "Storing posts: 100%" in said and f" {posts:,} posts" in said, said
+    return Cost(posts, seconds, cpu, memory / 2**20)
+
+
+def import_backup(stage: Stage, rows: int) -> Cost:
+    """Its private messages take their time, and are not counted as posts."""
+    path = stage.mktemp("backup") / "forum.sql.gz"
+    write_backup(path, rows, members=rows // POSTS_PER_MEMBER)
+    cost = run_import(stage, "discourse", path, rows - rows // TOPICS_PER_MESSAGE)
+    path.unlink()
+    return cost
 
 
 async def measure(stage: Stage, report: Report) -> None:
-    rows = stage.size.import_rows
-    small, large = run_import(stage, rows), run_import(stage, 10 * rows)
-    what = f"Importing {10 * rows:,} posts against {rows:,}"
+    rows, dump_rows = stage.size.backup_rows, stage.size.dump_rows
+    dump, code = generate(stage.mktemp("dump"), dump_rows), stage.mktemp("released")
+    RELEASES[0].unpack(code)
+    released = run_import(stage, "stackexchange", dump, dump_rows, code)
+    today = run_import(stage, "stackexchange", dump, dump_rows)
+    small, large = import_backup(stage, rows // 10), import_backup(stage, rows)
+
+    base = "the released Stack Exchange importer"
+    for what, cost, limit in (
+        (f"a Discourse backup of {rows:,} posts", large, 0.33),
+        (f"a Stack Exchange dump of {dump_rows:,} posts", today, 0.67),
+    ):
+        compared = f"Importing {what}: time a post against {base}"
+        report.ratio(compared, 1000 / cost.per_second, 1000 / released.per_second, limit)
+    what = f"Importing a backup of {rows:,} posts against {rows // 10:,}"
     report.ratio(f"{what}: time", large.seconds, small.seconds, 12, "s")
-    report.ratio(f"{what}: memory", large.megabytes, small.megabytes, 2, "MB")
+    report.ratio(f"{what}: memory", large.megabytes, small.megabytes, 1.5, "MB")
     report.notes.append(
-        f"The larger import stored {10 * rows / large.seconds:,.0f} posts a second. The command"
-        f" used {large.cpu_seconds:.1f} s of CPU, against {small.cpu_seconds:.1f} s."
+        f"The backup, with {rows // POSTS_PER_MEMBER:,} members, took {large.seconds:.0f} s and"
+        f" {large.cpu_seconds:.0f} s of the command's CPU: {large.per_second:,.0f} posts a second."
+        f" The dump was imported at {today.per_second:,.0f}, and by {base} at"
+        f" {released.per_second:,.0f}."
     )

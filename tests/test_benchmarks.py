@@ -8,7 +8,7 @@ import pytest
 from tests.support.processes import ROOT
 
 
-@pytest.mark.parametrize(("database", "rows"), [("SQLite", 14), ("PostgreSQL", 24)])
+@pytest.mark.parametrize(("database", "rows"), [("SQLite", 16), ("PostgreSQL", 26)])
 def test_the_benchmark_measures_every_target(database, rows, request, tmp_path):
     if database == "PostgreSQL":
         request.getfixturevalue("cluster_environment")  # Skips where a program is missing.

@@ -1,6 +1,7 @@
 """From a reader's text to all that is stored of it. This is most of an import's work."""
 
 import asyncio
+import gc
 import html
 import multiprocessing
 import os
@@ -59,7 +60,7 @@ async def in_order(
 ) -> AsyncIterator[tuple[T, list[Text]]]:
     """Workers render the next batches while the caller stores one."""
     workers = min(os.cpu_count() or 1, _MOST_WORKERS)
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _follow_parent)
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker)
     ahead: deque[tuple[T, asyncio.Future[list[Text]]]] = deque()
     try:
         async for batch, raw in asked:
@@ -93,13 +94,15 @@ def _submit(pool: ProcessPoolExecutor, *arguments: Any) -> "asyncio.Future[list[
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
-def _follow_parent() -> None:
+def _start_worker() -> None:
+    # Or the collector would go through the caches of words again and again.
+    gc.set_threshold(50_000)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
     """A worker would otherwise outlive a command that is killed."""
-
-    def wait() -> None:
-        parent = multiprocessing.parent_process()
-        assert parent
-        parent.join()
-        os._exit(1)
-
-    threading.Thread(target=wait, daemon=True).start()
+    parent = multiprocessing.parent_process()
+    assert parent
+    parent.join()
+    os._exit(1)
