@@ -1,21 +1,21 @@
 """Imports generated dumps and backups with the real command, and with the released one."""
 
 import os
-from tempfile import TemporaryFile
-from benchmarks.discourse_backup import TOPICS_PER_MESSAGE, write_backup
-from tests.upgrades.releases import RELEASES
 import time
 from contextlib import suppress
 from pathlib import Path
 from random import Random
+from tempfile import TemporaryFile
 from typing import NamedTuple
 
 import psutil
 
+from benchmarks.discourse_backup import TOPICS_PER_MESSAGE, write_backup
 from benchmarks.report import Report
 from benchmarks.stage import Stage
 from tests.support import dumps
 from tests.support.processes import COMMAND, ROOT, full_environment
+from tests.upgrades.releases import RELEASES
 
 # A question, two answers and seven comments, which is near the mix of a real site.
 ROWS_PER_TOPIC = 10

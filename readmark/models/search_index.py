@@ -4,9 +4,14 @@ The database keeps them up to date, so whoever writes or copies a table need not
 Neither full-text index splits or folds words: they come ready, with a space between them.
 """
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
 from readmark.models.database import Sql, engine
 
 WORDS = "array_to_tsvector(string_to_array(words, ' '))"
+
+_PENDING_KB = 64
 
 _ADD = "INSERT INTO search_index (rowid, words) VALUES (new.id, new.words);"
 _REMOVE = """INSERT INTO search_index (search_index, rowid, words)
@@ -16,7 +21,7 @@ _STATEMENTS = [
     Sql(
         # Each look-up reads the whole list of pending entries, so that is kept short.
         f"""CREATE INDEX IF NOT EXISTS search_index ON search_entry USING gin ({WORDS})
-            WITH (gin_pending_list_limit = 64)""",
+            WITH (gin_pending_list_limit = {_PENDING_KB})""",
         sqlite="""CREATE VIRTUAL TABLE IF NOT EXISTS search_index USING fts5(
             words, content = search_entry, content_rowid = id, detail = none, columnsize = 0,
             tokenize = "ascii tokenchars '_'")""",
@@ -36,6 +41,20 @@ _STATEMENTS = [
 ]
 # A new FTS5 table, unlike an index, does not take in the rows that are there.
 _FILL = Sql("", sqlite="INSERT INTO search_index (search_index) VALUES ('rebuild')")
+
+_PENDING_LIMIT = "ALTER INDEX search_index SET (gin_pending_list_limit = {})"
+_LET_PILE_UP = Sql(_PENDING_LIMIT.format(2**20), sqlite="")
+_KEEP_SHORT = Sql(_PENDING_LIMIT.format(_PENDING_KB), sqlite="")
+# Many pending entries at once cost a fraction of what they do a few at a time.
+MERGE_PENDING = Sql("SELECT gin_clean_pending_list('search_index')", sqlite="")
+
+
+@asynccontextmanager
+async def piling_up() -> AsyncIterator[None]:
+    """In a transaction that ends soon, since searches wait for it. Then run `MERGE_PENDING`."""
+    await _LET_PILE_UP.run()
+    yield
+    await _KEEP_SHORT.run()
 
 
 async def create() -> None:

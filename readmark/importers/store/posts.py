@@ -1,6 +1,7 @@
 """Storing a batch of posts, with their topics, reactions, files and search entries."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import nullcontext
 from typing import Any
 
 from readmark.importers.store import (
@@ -18,6 +19,8 @@ from readmark.importers.store.job import Job, insert, new_ids
 from readmark.importers.store.origins import Of, Origin
 from readmark.importers.store.reads import RecentPosts
 from readmark.importers.store.rendering import Text
+from readmark.models import search_index
+from readmark.models.database import transaction
 from readmark.models.sql import imported_people, search, search_finding, topics
 from readmark.models.sql import importing as sql
 from readmark.models.sql.importing import Home, ImportedPost
@@ -35,6 +38,9 @@ _TOPIC_COLUMNS = """id forum_id title pinned is_locked state
     title_author_id author_id last_author_id created_at last_post_at
     opening_post_id first_position last_position post_count"""
 
+# Search entries: how many are stored in bulk, and how many may then wait to be merged.
+_MANY_ENTRIES, _MOST_PENDING = 200, 10_000
+
 _New = list[tuple[Draft, Text]]
 
 
@@ -49,10 +55,20 @@ class _People:
 
 
 async def add(job: Job, recent: RecentPosts) -> None:
+    pending = 0
     async for batch in drafts.rendered(job, recent):
         await uploads.bring(job, links.paths_in(text for _, text in batch if text))
         await job.early(_store, batch)
         await job.analyse_when_grown()
+        if (pending := pending + len(batch)) >= _MOST_PENDING:
+            await _merge_index()
+            pending = 0
+    await _merge_index()
+
+
+async def _merge_index() -> None:
+    async with transaction():
+        await search_index.MERGE_PENDING.run()
 
 
 async def _store(job: Job, batch: Batch) -> None:
@@ -113,11 +129,13 @@ async def _add_posts(job: Job, new: _New, people: _People) -> dict[str, int]:
         if files:
             held.append((id_, files))
     await insert("post", _POST_COLUMNS, rows)
-    await search.STORE.run(entries=entries)
     await uploads.hold(Holder.POST, held)
     await topics.RECOUNT.run(ids=[home.topic_id for home in homes.values()])
     job.shown.topics |= await _in_sight((home.forum_id, home.topic_id) for home in homes.values())
     job.outcome.added["posts"] += len(new)
+    is_bulk = len(entries) >= _MANY_ENTRIES and not job.is_later
+    async with search_index.piling_up() if is_bulk else nullcontext():
+        await search.STORE.run(entries=entries)
     return ids
 
 
