@@ -1,151 +1,127 @@
-"""Times search and notifications, without HTTP, in the database that READMARK_* names.
+"""Times search against the last release on the same generated posts, and notifications.
 
-    python -m benchmarks.search [POSTS]
-
-An empty database is first filled with generated posts, a million by default.
+It starts its own databases and leaves out HTTP. The two codes take turns, so that they meet the
+same load. It needs a git clone that has the release.
 """
 
-import asyncio
-import random
-import statistics
+import argparse
+import json
+import os
+import subprocess
 import sys
-import time
-from itertools import accumulate
+from contextlib import ExitStack
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory, mkdtemp
+from types import SimpleNamespace
 
-from readmark.core import clock
-from readmark.core.settings import load_settings
-from readmark.models.database import Sql, transaction
-from readmark.models.sql.authors import AuthorRow
-from readmark.models.sql.pages import Window
-from readmark.models.tables.content import Forum, State
-from readmark.services.base import identify
-from readmark.services.base.runtime import open_runtime
-from readmark.services.base.visitor import Client
-from readmark.services.content import search, search_entries, search_query
-from readmark.services.notifications import pending
-from readmark.services.telling import badges
+from benchmarks.search_corpus import SMALL_FORUM, WORDS
+from tests.support.databases import Databases
+from tests.support.processes import ROOT, full_environment
+from tests.support.programs import Postgres
+from tests.upgrades.releases import RELEASES
 
-AUTHORS, FORUMS, POSTS_PER_TOPIC, WORDS_PER_POST, BATCH = 1000, 20, 10, 40, 10_000
-SMALL_FORUM = FORUMS + 1
-NEW_POSTS, WATCHES_EACH = 10_000, 100
-# By Zipf's law: w1 is in nearly every post, w100 in one of 30, w50000 in one of 14,000.
-WORDS = [f"w{rank}" for rank in range(1, 50_001)]
-WEIGHTS = list(accumulate(1 / rank for rank in range(1, 50_001)))
+TARGET = 2
+# The median is of so many runs, or of at least 5 that take this long together.
+RUNS, ENOUGH_MILLISECONDS = 41, 1000
 
-SEARCHES = {
-    "the commonest word": ("w1", {}),
-    "a word in 3% of posts": ("w100", {}),
-    "a rare word": ("w50000", {}),
-    "a word that no post has": ("absent", {}),
-    "a common word and a rare one": ("w1 w50000", {}),
-    "five common words": ("w1 w2 w3 w4 w5", {}),
-    "the 50 commonest words, which no post has together": (" ".join(WORDS[:50]), {}),
-    "the commonest word, by one author": ("w1", {"author_id": 7}),
-    "the commonest word, in one of 20 forums": ("w1", {"forum_id": 7}),
-    "the commonest word, in a forum of ten posts": ("w1", {"forum_id": SMALL_FORUM}),
+COMMON, RARE = WORDS[0], WORDS[-1]
+COMPARED = {
+    "The commonest word": {"query": COMMON},
+    "A word in 3% of posts": {"query": WORDS[99]},
+    "A rare word": {"query": RARE},
+    "A word that no post has": {"query": "absent"},
+    "A common word and a rare one": {"query": f"{COMMON} {RARE}"},
+    "Five common words": {"query": " ".join(WORDS[:5])},
+    "The 50 commonest words, which no post has together": {"query": " ".join(WORDS[:50])},
+    "The commonest word, by one author": {"query": COMMON, "author_id": 7},
+    "The commonest word, in one of 20 forums": {"query": COMMON, "forum_id": 7},
+    "The commonest word, in a forum of ten posts": {"query": COMMON, "forum_id": SMALL_FORUM},
+}
+TODAY_ONLY = {
+    "The commonest prefix": {"query": f"{COMMON}*"},
+    "The commonest prefix and a rare word": {"query": f"{COMMON}* {RARE}"},
+    "The three commonest prefixes, by one author": {
+        "query": " ".join(f"{word}*" for word in WORDS[:3]),
+        "author_id": 7,
+    },
+    "A phrase of the two commonest words": {"query": f'"{COMMON} {WORDS[1]}"'},
+    "A phrase of the ten commonest, which no post has": {"query": f'"{" ".join(WORDS[:10])}"'},
+    "The second commonest word without the commonest": {"query": f"{WORDS[1]} -{COMMON}"},
+    "The commonest word, newest first": {"query": COMMON, "order": "NEWEST"},
+    "A rare word, newest first": {"query": RARE, "order": "NEWEST"},
+    "The commonest word, among 10,000 new posts": {"query": COMMON, "only_new": True},
+    "One visitor's notification count": {"counts_of": 1},
+    "One visitor's first 20 notifications": {},
+    "1,000 visitors' notification counts": {"counts_of": 1000},
 }
 
 
-def inserter(table, *, texts, numbers):
-    """Takes `rows` with the numbers first."""
-    columns = ", ".join(numbers + texts)
-    kinds = ["BIGINT"] * len(numbers) + ["TEXT"] * len(texts)
-    arrays = ", ".join(f"CAST(:rows__{i} AS {kind}[])" for i, kind in enumerate(kinds))
-    values = ", ".join(f"json_extract(value, '$[{i}]')" for i in range(len(kinds)))
-    return Sql(
-        f"INSERT INTO {table} ({columns}) SELECT * FROM unnest({arrays})",
-        sqlite=f"INSERT INTO {table} ({columns}) SELECT {values} FROM json_each(:rows)",
-    )
+def start_worker(stack, side, code, environment, size, folder):
+    (folder / side).mkdir(exist_ok=True)
+    command = [sys.executable, "-m", "benchmarks.search_worker", side, str(size), folder / side]
+    path = {"PYTHONPATH": f"{code}{os.pathsep}{ROOT}"}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    process = subprocess.Popen(command, cwd=code, env=full_environment(environment | path), **pipes)
+    return stack.enter_context(process)
 
 
-ADD_AUTHORS = inserter("author", numbers=["id", "kind", "created_at"], texts=["name"])
-ADD_WATCHES = inserter("watch", numbers=["watcher_id", "topic_id", "since"], texts=[])
-ADD_POSTS = inserter(
-    "post",
-    numbers=["id", "topic_id", "author_id", "position", "state", "created_at"],
-    texts=["body", "body_html"],
-)
-ADD_TOPICS = inserter(
-    "topic",
-    numbers=[
-        *("id", "forum_id", "state", "opening_post_id", "first_position", "last_position"),
-        *("author_id", "last_author_id", "created_at", "last_post_at", "post_count"),
-    ],
-    texts=["title"],
-)
+def measure(workers, call):
+    """Each worker's median."""
+    times = [[] for _ in workers]
+    while len(times[0]) < 5 or (len(times[0]) < RUNS and sum(times[0]) < ENOUGH_MILLISECONDS):
+        pages = []
+        for worker, own in zip(workers, times, strict=True):
+            print(json.dumps(call), file=worker.stdin, flush=True)
+            milliseconds, ids = json.loads(worker.stdout.readline())
+            own.append(milliseconds)
+            pages.append(ids)
+        assert pages[0] or call.get("query") != COMMON, f"Nothing was found for {call}"
+        # Other forms come after the exact ones, which are all that the release finds.
+        assert pages[-1][: len(pages[0])] == pages[0], f"The results differ for {call}"
+    return list(map(median, times))
 
 
-async def fill(count):
-    chance, visible = random.Random(1), State.VISIBLE.value
-    # The latest posts lie within the tracking period, and nobody has read them.
-    first_new, now = count - NEW_POSTS, clock.now()
-
-    def text(length):
-        return " ".join(chance.choices(WORDS, cum_weights=WEIGHTS, k=length))
-
-    def position(post):
-        return post + (now if post > first_new else -count - 1)
-
-    def post_row(post):
-        topic, body = (post - 1) // POSTS_PER_TOPIC + 1, text(WORDS_PER_POST)
-        author = chance.randint(1, AUTHORS)
-        return post, topic, author, position(post), visible, now, body, f"<p>{body}</p>"
-
-    def topic_row(opening):
-        topic = (opening - 1) // POSTS_PER_TOPIC + 1
-        forum = SMALL_FORUM if topic == 1 else chance.randint(1, FORUMS)
-        positions = position(opening), position(opening + POSTS_PER_TOPIC - 1)
-        return topic, forum, visible, opening, *positions, 1, 1, now, now, POSTS_PER_TOPIC, text(6)
-
-    authors, topics = range(1, AUTHORS + 1), range(1, count // POSTS_PER_TOPIC + 1)
-    async with transaction():
-        await Forum.bulk_create([Forum(id=n + 1, title="Sample") for n in range(SMALL_FORUM)])
-        await ADD_AUTHORS.run(rows=[(author, 0, now, "Sample") for author in authors])
-        await Sql("""
-            INSERT INTO marker (id, is_member, author_id, floor, first_floor, version,
-                previous_version, seen_at)
-            SELECT id, FALSE, id, 0, 0, 0, 0, created_at FROM author""").run()
-        await ADD_WATCHES.run(
-            rows=[(a, topic, 0) for a in authors for topic in chance.sample(topics, WATCHES_EACH)]
-        )
-    indexing = 0
-    for start in range(1, count + 1, BATCH):
-        ids = range(start, min(start + BATCH, count + 1))
-        async with transaction():
-            await ADD_TOPICS.run(rows=list(map(topic_row, ids[::POSTS_PER_TOPIC])))
-            await ADD_POSTS.run(rows=list(map(post_row, ids)))
-            began = time.perf_counter()
-            await search_entries.reindex(ids)
-            indexing += time.perf_counter() - began
-    async with transaction():
-        await Sql("ANALYZE", sqlite="").run()
-    print(f"Indexed {count / indexing:,.0f} posts a second")
+def compare(name, databases, size, folder):
+    """Returns the highest ratio."""
+    with ExitStack() as stack:
+        workers = [
+            start_worker(stack, side, code, stack.enter_context(databases.empty()), size, folder)
+            for side, code in (("released", folder / "code"), ("today", ROOT))
+        ]
+        for worker in workers:
+            assert worker.stdout.readline(), "A database could not be filled"
+        print(f"\n{name}, {size:,} posts, in milliseconds\nReleased    Today  Ratio")
+        ratios = []
+        for label, call in COMPARED.items():
+            released, today = measure(workers, call)
+            ratios.append(ratio := today / released)
+            verdict = "" if ratio <= TARGET else "  MISSED"
+            print(f"{released:8.1f} {today:8.1f} {ratio:5.2f}x  {label}{verdict}", flush=True)
+        for label, call in TODAY_ONLY.items():
+            print(f"{'':8} {measure(workers[1:], call)[0]:8.1f} {'':6}  {label}", flush=True)
+    return max(ratios)
 
 
-async def report(name, function, *arguments, **options):
-    times = []
-    for _ in range(9):
-        began = time.perf_counter()
-        await function(*arguments, **options)
-        times.append(time.perf_counter() - began)
-    print(f"{statistics.median(times) * 1000:8.1f} ms  {name}")
-
-
-async def main(count):
-    settings = load_settings().model_copy(update={"rate_limits": False})
-    async with open_runtime(settings) as runtime:
-        if not await Forum.exists():
-            await fill(count)
-        visitors = [await identify.first_visit(runtime, Client()) for _ in range(AUTHORS)]
-        for number, visitor in enumerate(visitors, 1):
-            visitor.marker_id, visitor.author = number, AuthorRow(number, "Sample", 0)
-        for name, (query, filters) in SEARCHES.items():
-            wanted = search_query.parse(query, "en")
-            await report(name, search.find, visitors[0], wanted, Window(20), **filters)
-        await report("one visitor's notification count", badges.count, visitors[:1])
-        await report("one visitor's first 20", pending.pages, [(Window(20), visitors[0])])
-        await report("1,000 visitors' notification counts", badges.count, visitors)
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--size", type=int, default=1_000_000, help="Posts, at least 1,000.")
+    parser.add_argument("--only", choices=["sqlite", "postgres"], help="One database alone.")
+    options = parser.parse_args()
+    ratios = []
+    with TemporaryDirectory(prefix="readmark-") as name:
+        folder = Path(name)
+        folders = SimpleNamespace(mktemp=lambda _: Path(mkdtemp(dir=folder)))
+        RELEASES[-1].unpack(folder / "code")
+        if options.only != "postgres":
+            ratios.append(compare("SQLite", Databases(folders), options.size, folder))
+        if options.only != "sqlite":
+            with Postgres(shared_buffers="2GB", max_wal_size="4GB", autovacuum="off") as postgres:
+                databases = Databases(folders, postgres)
+                ratios.append(compare("PostgreSQL", databases, options.size, folder))
+    verdict = "met" if max(ratios) <= TARGET else "MISSED"
+    print(f"\nThe highest ratio is {max(ratios):.2f}x. The target of {TARGET}x is {verdict}.")
 
 
 if __name__ == "__main__":
-    asyncio.run(main(int(sys.argv[1]) if sys.argv[1:] else 1_000_000))
+    main()
