@@ -118,4 +118,6 @@ async def fill(count, make_entry, folder):
             await ADD_POSTS.run(rows=post_rows)
             await STORE.run(entries=entries)
         await search_index.create()
-        await Sql("ANALYZE", sqlite="INSERT INTO search_index (search_index) VALUES ('rebuild')").run()
+        await Sql(
+            "ANALYZE", sqlite="INSERT INTO search_index (search_index) VALUES ('rebuild')"
+        ).run()

@@ -20,10 +20,11 @@ from readmark.models.tables.content import Forum
 IS_RELEASED = sys.argv[1] == "released"
 
 if IS_RELEASED:
-    from readmark.services import identify, search
     from readmark.services.runtime import open_runtime
     from readmark.services.search import _entry as make_entry
     from readmark.services.visitor import Client
+
+    from readmark.services import identify, search
 
     def find(visitor, query, **filters):
         return search.find(visitor, search.wanted_words(query), Window(20), **filters)

@@ -7,25 +7,10 @@ from readmark.gql.ids import page_cursor
 from readmark.models.database import Sql, transaction
 from readmark.models.tables.search import SearchEntry
 from readmark.services.content import search_entries
+from tests.search.support import found, ids, page
 from tests.support.docs import code_blocks
 from tests.support.people import failure
 from tests.support.processes import ROOT
-
-SEARCH = """query($query: String!, $first: Int, $after: String, $forumId: ID, $authorId: ID) {
-    search(query: $query, first: $first, after: $after, forumId: $forumId, authorId: $authorId) {
-        nodes { id snippetHtml } pageInfo { hasNextPage endCursor } } }"""
-
-
-async def page(person, query, **more):
-    return (await person.query(SEARCH, query=query, **more))["search"]
-
-
-async def found(person, query, **more):
-    return [post["id"] for post in (await page(person, query, **more))["nodes"]]
-
-
-def ids(*posts):
-    return [post.id for post in posts]
 
 
 async def test_words_are_found_in_any_script_case_and_form(admin, forum):
