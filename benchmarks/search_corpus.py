@@ -14,7 +14,8 @@ AUTHORS, FORUMS, POSTS_PER_TOPIC, WORDS_PER_POST, BATCH = 1000, 20, 10, 40, 10_0
 SMALL_FORUM = FORUMS + 1
 NEW_POSTS, WATCHES_EACH = 10_000, 100
 
-_ENDS = [a + b for a in "aeiou" for b in "ft ld lk lp mp nd nk rk rm rn rp sk".split()]
+_CLUSTERS = "ft", "ld", "lk", "lp", "mp", "nd", "nk", "rk", "rm", "rn", "rp", "sk"
+_ENDS = [a + b for a in "aeiou" for b in _CLUSTERS]
 _SYLLABLES = [a + b for a, b in product("bdfghklmnprv", "aeiou")]
 _STARTS = ["", *_SYLLABLES, *map("".join, product(_SYLLABLES, repeat=2))]
 # By Zipf's law: the first is in nearly every post, the 100th in one of 30, the last in one of

@@ -1,5 +1,6 @@
 """Tells the forms of a word by their Snowball stems, in English, Russian and one more language."""
 
+import threading
 import unicodedata
 from functools import lru_cache
 
@@ -9,6 +10,8 @@ from readmark.core import languages, words
 
 _ALWAYS = "en", "ru"
 _SNOWBALL_CODES = {"nb": "no", "nn": "no", "bs": "sr", "hr": "sr"}
+# Threads cannot share a stemmer.
+_of_thread = threading.local()
 
 
 @lru_cache(maxsize=100)
@@ -25,16 +28,25 @@ def added_language(site_language: str) -> str:
 
 def family(word: words.Word, language: str) -> frozenset[str]:
     """The folded word and its stems. Two words are forms of one if their families overlap."""
-    return _family(word.folded, word.spelling.lower(), language)
+    return _family(word.folded, word.spelling, language)
 
 
-@lru_cache(maxsize=30_000)
-def _family(folded: str, spelling: str, language: str) -> frozenset[str]:
-    if not spelling:
-        return frozenset([folded])
+def stems(folded: str, spelling: str, language: str) -> list[str]:
+    """Those that differ from the word, folded."""
     # Stemmers expect accents, but people also search without them.
-    spellings = [*{folded, unicodedata.normalize("NFC", spelling)}]
-    # Threads cannot share a stemmer, and a new one costs next to nothing.
-    stemmers = [Stemmer(code, 0) for code in (*_ALWAYS, language) if code]
-    stems = {words.fold(stem) for stemmer in stemmers for stem in stemmer.stemWords(spellings)}
-    return frozenset([folded, *(stem for stem in stems if len(stem) > 1)])
+    spellings = {folded, unicodedata.normalize("NFC", spelling.lower())}
+    found = {stem for stemmer in _stemmers(language) for stem in stemmer.stemWords(spellings)}
+    others = {words.fold(stem) for stem in found if stem != folded}
+    return sorted([stem for stem in others if len(stem) > 1 and stem != folded])
+
+
+@lru_cache(maxsize=10_000)
+def _family(folded: str, spelling: str, language: str) -> frozenset[str]:
+    return frozenset([folded, *stems(folded, spelling, language)] if spelling else [folded])
+
+
+def _stemmers(language: str) -> list[Stemmer]:
+    own: dict[str, list[Stemmer]] = vars(_of_thread)
+    if language not in own:
+        own[language] = [Stemmer(code, 0) for code in (*_ALWAYS, language) if code]
+    return own[language]

@@ -49,6 +49,9 @@ class Word(NamedTuple):
 
 def runs(text: str) -> Iterator[list[Word]]:
     """Each is one word, or characters that no spaces part, which count as a word each."""
+    if text.isascii() and text.isalnum():  # Most calls are for one plain word.
+        yield [Word(text[:LONGEST_WORD].lower(), text[:LONGEST_WORD], 0, len(text))]
+        return
     for run in _RUN.finditer(text):
         if run.lastgroup == "name":
             yield [Word(_fold_name(run[0]), "", *run.span())]

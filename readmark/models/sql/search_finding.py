@@ -1,7 +1,6 @@
 """Querying the full-text index.
 
-Each statement gives the first `:size` visible posts in `:forums` that match. PostgreSQL takes the
-condition as `:required` and `:rank`, and SQLite both together as `:fts5`.
+Each statement gives the first `:size` visible posts in `:forums` that meet a `Condition`.
 """
 
 from collections.abc import Iterable
@@ -53,6 +52,22 @@ class Match(NamedTuple):
         return Match(f"({self.tsquery} & !{other.tsquery})", f"({self.fts5} NOT {other.fts5})")
 
 
+class Condition(NamedTuple):
+    """PostgreSQL takes it in two parts, between which GIN skips ahead, and SQLite in one."""
+
+    own: str
+    required: str
+    fts5: str
+
+    @classmethod
+    def of(cls, own: Match, required: list[Match], without: list[Match]) -> "Condition":
+        return cls(
+            own.tsquery,
+            Match.all_of(required or [own]).without(without).tsquery,
+            Match.all_of([own, *required]).without(without).fts5,
+        )
+
+
 class Shape(NamedTuple):
     """What a search needs beyond terms."""
 
@@ -75,23 +90,22 @@ NEW_POSTS = flags.with_visitors(f"""
         SELECT topic_id FROM unread_mark WHERE marker_id = (SELECT marker_id FROM who))""")
 
 _IS_SHOWN = is_shown_in(":forums")
-_REQUIRED, _RANK = (f"CAST(CAST(:{name} AS TEXT) AS tsquery)" for name in ("required", "rank"))
 
 # Each is where PostgreSQL looks, from the latest: a condition, and the ids from `low` below `high`.
-_TOP = f"LEAST(CAST(:below AS BIGINT), (SELECT COALESCE(max(id), 0) FROM search_entry)) / {SPAN}"
+_TOP = f"LEAST(asked.below, (SELECT COALESCE(max(id), 0) FROM search_entry)) / {SPAN}"
 _EACH_SPAN = f"""
-    SELECT CAST('span_' || span AS tsquery), CAST(:low AS BIGINT), CAST(:below AS BIGINT)
+    SELECT CAST('span_' || span AS tsquery), CAST(:low AS BIGINT), asked.below
     FROM generate_series({_TOP}, CAST(:low AS BIGINT) / {SPAN}, -1) span"""
 # GIN gathers all that has a prefix for each look anew. What is rare in two spans takes one more.
 _TWO_SPANS_AND_THE_REST = f"""
     SELECT steps.* FROM (SELECT GREATEST({_TOP} - 1, 0) AS span) latest CROSS JOIN LATERAL (VALUES
         (CAST('span_' || span || ' | span_' || span + 1 AS tsquery),
-            CAST(:low AS BIGINT), CAST(:below AS BIGINT)),
-        ({_RANK}, CAST(:low AS BIGINT), span * {SPAN})) steps"""
+            CAST(:low AS BIGINT), asked.below),
+        (CAST(asked.own AS tsquery), CAST(:low AS BIGINT), span * {SPAN})) steps"""
 
 
 def _gin_matches(shape: Shape, spans: str, wanted_id: str) -> str:
-    """GIN skips ahead between separate conditions. Joined in one, it would test each entry.
+    """For the condition `asked`.
 
     Each OFFSET 0 holds PostgreSQL to this order of steps, however common it takes the words to be.
     """
@@ -101,11 +115,12 @@ def _gin_matches(shape: Shape, spans: str, wanted_id: str) -> str:
     among = "AND (id IN (SELECT unnest(CAST(:among AS BIGINT[])))) IS TRUE"
     return f"""SELECT id FROM (
             SELECT id{", words" * shape.has_phrases} FROM search_entry
-            WHERE {WORDS} @@ {spans} AND {WORDS} @@ {_REQUIRED} AND {WORDS} @@ {_RANK} OFFSET 0
+            WHERE {WORDS} @@ {spans} AND {WORDS} @@ CAST(asked.own AS tsquery)
+              AND {WORDS} @@ CAST(asked.required AS tsquery) OFFSET 0
         ) matching WHERE {wanted_id} {among * shape.is_among} {phrases * shape.has_phrases}"""
 
 
-def _fts5_matches(shape: Shape, wanted_id: str) -> str:
+def _fts5_matches(shape: Shape, wanted_id: str, fts5: str = ":fts5") -> str:
     """The + keeps SQLite from running the whole search again for each id of a list."""
     phrases = """AND (hit.rowid < :ordered_from OR (
         SELECT NOT EXISTS (SELECT 1 FROM json_each(:phrases) WHERE e.words NOT LIKE value)
@@ -114,31 +129,47 @@ def _fts5_matches(shape: Shape, wanted_id: str) -> str:
     return f"""FROM search_index hit
         CROSS JOIN post p ON p.id = hit.rowid CROSS JOIN topic t ON t.id = p.topic_id
         CROSS JOIN author a ON a.id = p.author_id
-        WHERE search_index MATCH :fts5 AND {wanted_id} {"AND +hit.rowid IN :among" * shape.is_among}
-          {phrases * shape.has_phrases} AND {_IS_SHOWN}"""
+        WHERE search_index MATCH {fts5} AND {wanted_id}
+          {"AND +hit.rowid IN :among" * shape.is_among} {phrases * shape.has_phrases}
+          AND {_IS_SHOWN}"""
 
 
 @cache
-def by_id(shape: Shape) -> Sql:
-    """The highest ids first, from below `:below` down to `:low`."""
+def by_rank(shape: Shape, count: int) -> Sql:
+    """Rank by rank until the page is full, and in each from the highest id down to `:low`.
+
+    Takes so many `:ranks`, as (rank, the id to stay below, *condition). A row starts with its rank.
+    """
     matches = _gin_matches(shape, "step.spans", "id >= step.low AND id < step.high")
+
+    def of_rank(number: int) -> str:
+        rank, below, fts5 = (f"json_extract(:ranks, '$[{number}][{at}]')" for at in (0, 1, 4))
+        return f"""SELECT * FROM (SELECT {rank}, {posts.COLUMNS}
+            {_fts5_matches(shape, f"hit.rowid >= :low AND hit.rowid < {below}", fts5)}
+            ORDER BY hit.rowid DESC LIMIT :size)"""
+
     return Sql(
-        f"""SELECT shown.* FROM (
-                SELECT hit.id FROM (
+        f"""SELECT hit.rank, shown.* FROM (
+                SELECT asked.rank, hit.id FROM unnest(
+                    CAST(:ranks__0 AS INT[]), CAST(:ranks__1 AS BIGINT[]),
+                    CAST(:ranks__2 AS TEXT[]), CAST(:ranks__3 AS TEXT[])
+                ) asked (rank, below, own, required)
+                CROSS JOIN LATERAL (
                     SELECT * FROM ({_TWO_SPANS_AND_THE_REST if shape.has_prefix else _EACH_SPAN})
                         step (spans, low, high) WHERE low < high OFFSET 0) step
                 CROSS JOIN LATERAL ({matches} ORDER BY id DESC) hit OFFSET 0) hit
             CROSS JOIN LATERAL ({posts.SELECT} WHERE p.id = hit.id AND {_IS_SHOWN} OFFSET 0) shown
             LIMIT :size""",
-        sqlite=f"""SELECT {posts.COLUMNS}
-            {_fts5_matches(shape, "hit.rowid >= :low AND hit.rowid < :below")}
-            ORDER BY hit.rowid DESC LIMIT :size""",
+        sqlite=f"{' UNION ALL '.join(map(of_rank, range(count)))} LIMIT :size",
     )
 
 
 @cache
 def by_date(shape: Shape, *, newest_first: bool, is_near: bool) -> Sql:
-    """Past the post `:id` of `:date`. `is_near` looks only at the `:reach` posts that come next."""
+    """Past the post `:id` of `:date`. `is_near` looks only at the `:reach` posts that come next.
+
+    Takes the condition's parts by their names.
+    """
     past, direction = ("<", "DESC") if newest_first else (">", "ASC")
     is_past = f"(p.created_at, p.id) {past} (CAST(:date AS BIGINT), CAST(:id AS BIGINT))"
     order = f"ORDER BY p.created_at {direction}, p.id {direction}"
@@ -154,11 +185,13 @@ def by_date(shape: Shape, *, newest_first: bool, is_near: bool) -> Sql:
                 AND +hit.rowid IN (SELECT id FROM near)""",
         )
     else:
-        near, in_gin = "", _gin_matches(shape, _RANK, "TRUE")
+        near, in_gin = "", _gin_matches(shape, "CAST(asked.own AS tsquery)", "TRUE")
         in_fts5 = _fts5_matches(shape, is_past)
     return Sql(
         f"""{near} {posts.SELECT} WHERE p.id = ANY(ARRAY(
-            SELECT p.id FROM ({in_gin} OFFSET 0) hit CROSS JOIN LATERAL (
+            SELECT p.id
+            FROM (SELECT CAST(:own AS TEXT), CAST(:required AS TEXT)) asked (own, required)
+            CROSS JOIN LATERAL ({in_gin} OFFSET 0) hit CROSS JOIN LATERAL (
                 SELECT p.id, p.created_at FROM post p JOIN topic t ON t.id = p.topic_id
                 WHERE p.id = hit.id AND {_IS_SHOWN} OFFSET 0) p
             WHERE {is_past} {order} LIMIT :size)) {order}""",

@@ -2,14 +2,12 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from enum import Enum, auto
-from functools import partial
 from typing import NamedTuple
 
 import orjson
 
 from readmark.core.errors import BadInput
 from readmark.core.fair import pacing
-from readmark.models.database import Sql
 from readmark.models.sql import search_finding as sql
 from readmark.models.sql.pages import HIGHEST, LOWEST, Key, Window
 from readmark.models.sql.posts import PostRow
@@ -19,7 +17,7 @@ from readmark.services.base.rate_limits import Action
 from readmark.services.base.visitor import Visitor
 from readmark.services.content import flags, post_text, search_entries, search_ranks
 from readmark.services.content.search_query import Query, Term
-from readmark.services.content.search_ranks import RANKS, Condition, Conditions
+from readmark.services.content.search_ranks import RANKS, Conditions
 
 # For so few, it is quicker to let the index pass over the other forums than to look up each match.
 _FEW_FORUMS = 10
@@ -125,49 +123,36 @@ class _Search:
         }
 
     async def by_rank(self, window: Window) -> list[Hit]:
-        first_rank, below = window.after or (0, HIGHEST)
-        hits: dict[int, Hit] = {}
-        for rank in range(first_rank, RANKS):
-            if len(hits) > window.size:
-                break
-            if condition := self._conditions.of_rank(rank):
-                read = partial(self._read_by_id, condition)
-                start = rank, below if rank == first_rank else HIGHEST
-                for hit in await self._fill(read, start, window.size + 1 - len(hits)):
-                    # An edit between two statements can put a post in two ranks.
-                    hits.setdefault(hit.post.id, hit)
-        return list(hits.values())
+        return await self._fill(self._read_by_rank, window.after or (0, HIGHEST), window.size + 1)
 
     async def by_date(self, window: Window, order: Order) -> list[Hit]:
         start = window.after or (order.value, HIGHEST if order is Order.NEWEST else LOWEST, 0)
         return await self._fill(self._read_by_date, start, window.size + 1)
 
-    async def _read_by_id(self, condition: Condition, after: Key, size: int) -> list[Hit]:
-        rank, below = after
-        posts = await self._read(sql.by_id(self._shape), condition, below=below, size=size)
-        return [Hit((rank, post.id), post) for post in posts]
+    async def _read_by_rank(self, after: Key, size: int) -> list[Hit]:
+        first, below = after
+        ranks = [
+            (rank, below if rank == first else HIGHEST, *condition)
+            for rank, condition in self._conditions.by_rank()
+            if rank >= first
+        ]
+        if not ranks:
+            return []
+        statement = sql.by_rank(self._shape, len(ranks))
+        rows = await statement.rows(ranks=ranks, size=size, **self._parameters)
+        return [Hit((row[0], row[1]), PostRow._make(row[1:])) for row in rows]
 
     async def _read_by_date(self, after: Key, size: int) -> list[Hit]:
         order, date, post_id = after
-        condition, newest_first = self._conditions.unranked(), order == Order.NEWEST.value
+        given = self._parameters | self._conditions.unranked()._asdict()
         for reach in _REACHES:
-            statement = sql.by_date(self._shape, newest_first=newest_first, is_near=bool(reach))
-            posts = await self._read(
-                statement, condition, date=date, id=post_id, reach=reach, size=size
+            statement = sql.by_date(
+                self._shape, newest_first=order == Order.NEWEST.value, is_near=bool(reach)
             )
-            if len(posts) == size:
+            rows = await statement.rows(date=date, id=post_id, reach=reach, size=size, **given)
+            if len(rows) == size:
                 break
-        return [Hit((order, post.created_at, post.id), post) for post in posts]
-
-    async def _read(self, statement: Sql, condition: Condition, **more: object) -> list[PostRow]:
-        rows = await statement.rows(
-            required=condition.required.tsquery,
-            rank=condition.rank.tsquery,
-            fts5=Match.all_of(condition).fts5,
-            **self._parameters,
-            **more,
-        )
-        return list(map(PostRow._make, rows))
+        return [Hit((order, post.created_at, post.id), post) for post in map(PostRow._make, rows)]
 
     async def _fill(
         self, read: Callable[[Key, int], Awaitable[list[Hit]]], after: Key, size: int

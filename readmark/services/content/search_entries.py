@@ -25,7 +25,7 @@ LIKE_A_LABEL = "w_"
 _POSTS_PER_BATCH = 500
 # Shorter text takes less time to split than to hand to a thread.
 _SPLIT_IN_PLACE = 2_000
-_LONGEST_CACHED = 30
+_LONGEST_CACHED, _CACHED_PIECES = 30, 100_000
 # Thai, the first script without spaces. Those have pairs of their own.
 _UNSPACED = "\u0e00"
 
@@ -74,15 +74,16 @@ def entry(post_id: int, author_id: int, forum_id: int, its_terms: str) -> str:
 
 def terms(title: str, body_html: str, language: str) -> str:
     """`title` is empty unless the post opens its topic."""
-    head = _split(title[: limits.TITLE_LENGTH], language)
     body = _split(post_text.plain(body_html), language)
     more = [*body.pairs, *body.labelled, *short_pairs(body.words)]
-    if title:
-        more += *head.pairs, *head.labelled, *short_pairs(head.words)
-        more += [IN_TITLE + term for term in chain(*head)]
     for word, count in Counter(chain(body.words, body.pairs)).items():
         if count >= 2:
             more += (TWICE + word, FOUR_TIMES + word) if count >= 4 else (TWICE + word,)
+    if not title:
+        return " ".join([*body.words, *dict.fromkeys(more)])
+    head = _split(title[: limits.TITLE_LENGTH], language)
+    more += *head.pairs, *head.labelled, *short_pairs(head.words)
+    more += [IN_TITLE + term for term in chain(*head)]
     return " ".join([*body.words, *dict.fromkeys(more), *head.words])
 
 
@@ -123,30 +124,30 @@ class _Terms(NamedTuple):
 
 def _split(text: str, language: str) -> _Terms:
     """What stands between two spaces has mostly been seen before."""
+    pieces = text.split() or [""]
     cached = _cached_splitter(language)
-    pieces = [
+    split = [
         cached(piece) if len(piece) <= _LONGEST_CACHED else _split_piece(language, piece)
-        for piece in text.split()
+        for piece in pieces
     ]
-    if not pieces:
-        return _Terms((), (), ())
-    return _Terms._make([*chain.from_iterable(kind)] for kind in zip(*pieces, strict=True))
+    return _Terms._make([" ".join(kind).split() for kind in zip(*split, strict=True)])
 
 
 @cache
-def _cached_splitter(language: str) -> Callable[[str], _Terms]:
-    return lru_cache(maxsize=50_000)(partial(_split_piece, language))
+def _cached_splitter(language: str) -> Callable[[str], tuple[str, str, str]]:
+    return lru_cache(maxsize=_CACHED_PIECES)(partial(_split_piece, language))
 
 
-def _split_piece(language: str, piece: str) -> _Terms:
+def _split_piece(language: str, piece: str) -> tuple[str, str, str]:
+    """Its `_Terms`, with spaces between them, which takes the cache the least room."""
     folded, pairs, labelled = [], [], []
     for run in words.runs(piece):
-        pairs += words.pairs(run)
-        for word in run:
-            folded.append(word.folded)
-            if word.spelling:
-                stems = word_forms.family(word, language) - {word.folded}
-                labelled += [STEM + stem for stem in sorted(stems)]
-                if begins_like_a_label(word.folded):
-                    labelled.append(LIKE_A_LABEL + word.folded)
-    return _Terms(tuple(folded), tuple(pairs), tuple(labelled))
+        if len(run) > 1:
+            pairs += words.pairs(run)
+        for word, spelling, _, _ in run:
+            folded.append(word)
+            if spelling:
+                labelled += [STEM + stem for stem in word_forms.stems(word, spelling, language)]
+                if begins_like_a_label(word):
+                    labelled.append(LIKE_A_LABEL + word)
+    return " ".join(folded), " ".join(pairs), " ".join(labelled)

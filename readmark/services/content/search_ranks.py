@@ -4,33 +4,17 @@ A post's rank depends on its own words alone. Weighing words by how rare they ar
 posts that the viewer may not read, and would reorder results between two pages.
 """
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
 from readmark.core import words
-from readmark.models.sql.search_finding import Match
+from readmark.models.sql.search_finding import Condition, Match
 from readmark.services.content import search_entries as entries
 from readmark.services.content.search_entries import FOUR_TIMES, IN_TITLE, STEM, TWICE
 from readmark.services.content.search_query import Query, Term
 
-# Best first, for posts that have every word as it was asked for. A post has the first that it
-# matches. Two ranks follow for those with other forms: with all of them in the title, and the rest.
-_EXACT_RANKS = (
-    (Match.all_of, IN_TITLE),
-    (Match.any_of, IN_TITLE),
-    (Match.all_of, FOUR_TIMES),
-    (Match.all_of, TWICE),
-    (Match.any_of, TWICE),
-    (Match.all_of, ""),
-)
-RANKS = len(_EXACT_RANKS) + 2
-
-
-class Condition(NamedTuple):
-    """Both must hold."""
-
-    required: Match
-    rank: Match
+RANKS = 8
+# GIN tests a condition at each post that has one of its rarer forms, so a short one goes first.
+_LEADING_WORDS = 8
 
 
 class Conditions:
@@ -47,31 +31,36 @@ class Conditions:
             for term in query.excluded
             if not (term.is_phrase or (is_upgrading and _may_be_a_name(term)))
         ]
-        self._exact_ranks = [join(self._exact(label)) for join, label in _EXACT_RANKS]
 
     def unranked(self) -> Condition:
-        return Condition(self._required(self._all_forms()), self._all_forms())
+        return Condition.of(self._all_forms(), self._filters, self._excluded)
 
-    def of_rank(self, rank: int) -> Condition | None:
-        """None if no post can have that rank."""
-        if rank < len(_EXACT_RANKS):
-            *better, own = self._exact_ranks[: rank + 1]
-            if own in better:  # For one word, "any" is "all".
-                return None
-            return Condition(self._required(self._exact_ranks[-1]), own.without(better))
-        others = [form for term in self._wanted for form in _other_forms(term)]
-        if not others:
-            return None
-        inexact = Match.any_of(map(Match.term, others)).without(self._exact_ranks[-1:])
-        in_title = self._all_forms(IN_TITLE)
-        is_last = rank == RANKS - 1
-        return Condition(
-            self._required(self._all_forms()),
-            inexact.without([in_title]) if is_last else Match.all_of([inexact, in_title]),
-        )
+    def by_rank(self) -> Iterator[tuple[int, Condition]]:
+        """Best first. No post meets two."""
+        for rank, (own, required, better) in enumerate(self._ranks()):
+            if own not in better:  # For one word, "some" is "all".
+                yield rank, Condition.of(own, required + self._filters, better + self._excluded)
 
-    def _required(self, wanted: Match) -> Match:
-        return Match.all_of([wanted, *self._filters]).without(self._excluded)
+    def _ranks(self) -> Iterator[tuple[Match, list[Match], list[Match]]]:
+        """For each: what sets it apart, what that does not imply, and what marks a better one."""
+        exact, titled, twice = Match.all_of(self._exact("")), *map(self._exact, (IN_TITLE, TWICE))
+        all_titled, some_titled = Match.all_of(titled), Match.any_of(titled)
+        all_twice, some_twice = Match.all_of(twice), Match.any_of(twice)
+        four_times = Match.all_of(self._exact(FOUR_TIMES))
+        yield all_titled, [], []
+        yield some_titled, [exact], [all_titled]
+        yield four_times, [], [some_titled]
+        yield all_twice, [], [some_titled, four_times]
+        yield some_twice, [exact], [some_titled, all_twice]
+        yield exact, [], [some_titled, some_twice]
+        if inflected := [term for term in self._wanted if term.family]:
+            as_typed = Match.all_of(Match.term(term.words[0]) for term in inflected)
+            others = [Match.term(form) for term in inflected for form in _other_forms(term)]
+            forms_titled = self._all_forms(IN_TITLE)
+            yield forms_titled, [], [as_typed]
+            forms = list(map(self._any_form, self._wanted))
+            lead, rest = Match.all_of(forms[:_LEADING_WORDS]), forms[_LEADING_WORDS:]
+            yield lead, [*rest, Match.any_of(others)], [as_typed, forms_titled]
 
     def _exact(self, label: str) -> list[Match]:
         return [match for term in self._wanted for match in self._as_written(term, label)]
