@@ -22,8 +22,8 @@ from tests.support.programs import Postgres
 from tests.upgrades.releases import RELEASES
 
 TARGET = 2
-# The median is of so many runs, or of at least 5 that take this long together.
-RUNS, ENOUGH_MILLISECONDS = 41, 1000
+# A slow call is run only so often, once it has taken this long in all.
+FEWEST_RUNS, ENOUGH_MILLISECONDS = 5, 1000
 
 COMMON, RARE = WORDS[0], WORDS[-1]
 COMPARED = {
@@ -66,10 +66,12 @@ def start_worker(stack, side, code, environment, size, folder):
     return stack.enter_context(process)
 
 
-def measure(workers, call):
+def measure(workers, call, runs):
     """Each worker's median."""
     times = [[] for _ in workers]
-    while len(times[0]) < 5 or (len(times[0]) < RUNS and sum(times[0]) < ENOUGH_MILLISECONDS):
+    for run in range(runs):
+        if run >= FEWEST_RUNS and sum(times[0]) > ENOUGH_MILLISECONDS:
+            break
         pages = []
         for worker, own in zip(workers, times, strict=True):
             print(json.dumps(call), file=worker.stdin, flush=True)
@@ -82,7 +84,7 @@ def measure(workers, call):
     return list(map(median, times))
 
 
-def compare(name, databases, size, folder):
+def compare(name, databases, size, runs, folder):
     """Returns the highest ratio."""
     with ExitStack() as stack:
         workers = [
@@ -94,12 +96,13 @@ def compare(name, databases, size, folder):
         print(f"\n{name}, {size:,} posts, in milliseconds\nReleased    Today  Ratio")
         ratios = []
         for label, call in COMPARED.items():
-            released, today = measure(workers, call)
+            released, today = measure(workers, call, runs)
             ratios.append(ratio := today / released)
             verdict = "" if ratio <= TARGET else "  MISSED"
             print(f"{released:8.1f} {today:8.1f} {ratio:5.2f}x  {label}{verdict}", flush=True)
         for label, call in TODAY_ONLY.items():
-            print(f"{'':8} {measure(workers[1:], call)[0]:8.1f} {'':6}  {label}", flush=True)
+            [today] = measure(workers[1:], call, runs)
+            print(f"{'':8} {today:8.1f} {'':6}  {label}", flush=True)
     return max(ratios)
 
 
@@ -107,6 +110,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--size", type=int, default=1_000_000, help="Posts, at least 1,000.")
     parser.add_argument("--only", choices=["sqlite", "postgres"], help="One database alone.")
+    parser.add_argument("--runs", type=int, default=41, help="Of which the median counts.")
     options = parser.parse_args()
     ratios = []
     with TemporaryDirectory(prefix="readmark-") as name:
@@ -114,11 +118,11 @@ def main():
         folders = SimpleNamespace(mktemp=lambda _: Path(mkdtemp(dir=folder)))
         RELEASES[-1].unpack(folder / "code")
         if options.only != "postgres":
-            ratios.append(compare("SQLite", Databases(folders), options.size, folder))
+            ratios.append(compare("SQLite", Databases(folders), options.size, options.runs, folder))
         if options.only != "sqlite":
             with Postgres(shared_buffers="2GB", max_wal_size="4GB", autovacuum="off") as postgres:
                 databases = Databases(folders, postgres)
-                ratios.append(compare("PostgreSQL", databases, options.size, folder))
+                ratios.append(compare("PostgreSQL", databases, options.size, options.runs, folder))
     verdict = "met" if max(ratios) <= TARGET else "MISSED"
     print(f"\nThe highest ratio is {max(ratios):.2f}x. The target of {TARGET}x is {verdict}.")
 

@@ -14,6 +14,7 @@ from readmark.services.content.search_query import Query, Term
 
 RANKS = 8
 # GIN tests a condition at each post that has one of its rarer forms, so a short one goes first.
+# It has the longest words, which tend to be the rarest.
 _LEADING_WORDS = 8
 
 
@@ -58,7 +59,8 @@ class Conditions:
             others = [Match.term(form) for term in inflected for form in _other_forms(term)]
             forms_titled = self._all_forms(IN_TITLE)
             yield forms_titled, [], [as_typed]
-            forms = list(map(self._any_form, self._wanted))
+            longest_first = sorted(self._wanted, key=lambda term: -len(term.words[0]))
+            forms = list(map(self._any_form, longest_first))
             lead, rest = Match.all_of(forms[:_LEADING_WORDS]), forms[_LEADING_WORDS:]
             yield lead, [*rest, Match.any_of(others)], [as_typed, forms_titled]
 
