@@ -5,7 +5,7 @@ HAS_NODE := $(shell command -v npm)
 WEB_MODULES := web/node_modules/.package-lock.json
 CLIENT_MODULES := client/node_modules/.package-lock.json
 WEB_BUILD := readmark/static/index.html
-WEB_SOURCE := $(shell find web/src client/src -type f ! -name schema-types.d.ts) $(wildcard web/*.html web/*.ts web/locales/* web/translating/*)
+WEB_SOURCE := $(shell find web/src client/src -type f ! -name schema-types.d.ts) $(wildcard web/*.html web/*.ts web/public/* web/locales/* web/translating/*)
 
 .PHONY: run test quick lint generate bench web
 

@@ -12,7 +12,7 @@ from readmark.core import paths
 from readmark.gql.ids import page_cursor
 from tests.support.people import BROWSER
 from tests.support.processes import ROOT
-from tests.support.routes import routes_of, unvisited
+from tests.support.routes import add_old_addresses, routes_of, unvisited
 from tests.test_bad_input import PER_FIELD, SEED
 from tests.uploads.support import drawn, upload
 
@@ -117,6 +117,12 @@ async def test_no_odd_request_to_any_route_is_a_fault_of_the_server(site, admin,
     usual = ["1", "2", "1-a-title", "search", "service-worker.js", "small", forum, *post]
     usual += [file["url"].rpartition("/")[2], paths.global_id("Topic", 10**18 - 1)]
     usual += [page_cursor((number,) * n) for number in (-(2**63), 2**63 - 1) for n in (1, 2, 3)]
+    old = await add_old_addresses(dict.fromkeys(["Forum", "Topic", "Post", "Author"], (1,)))
+    old += [
+        "/p/1",
+        *(f"{start}/{'9' * n}" for start in ("/p", "/t", "/t/1", "/c") for n in (18, 19)),
+    ]
+    usual += [path[1:] for path in old]
     draw, statuses, sent, faults = random.Random(SEED).choice, Counter(), [], []
     for route in routes_of(site.app):
         parts = [*usual, *["1", None, None] * PER_FIELD]

@@ -7,7 +7,7 @@ from readmark.core import paths
 from readmark.gql.ids import parse_id
 from tests.leaks.asking import known_to_insiders
 from tests.leaks.hiding import SECRET
-from tests.support.routes import routes_of, unvisited
+from tests.support.routes import add_old_addresses, routes_of, unvisited
 
 _LINK = re.compile(r'(?:href="|src="|<loc>|Sitemap: |Location: )(?:https?://[^/]+)?(/[^"<#\s]*)')
 
@@ -54,7 +54,8 @@ async def crawl(person, requests):
 async def test_an_outsider_finds_it_at_no_route(site, outsider, hiding):
     await hiding.go_on()
     _, ids = await known_to_insiders(hiding)
-    requests = list(addresses(site.app, ids))
+    old = await add_old_addresses({kind: [parse_id(id_)[1] for id_ in ids[kind]] for kind in ids})
+    requests = [*addresses(site.app, ids), *(("GET", path) for path in old)]
     # First, so that any cache would hold what they were shown.
     inside = await crawl(hiding.admin, requests)
     answers = await crawl(outsider, requests)
@@ -63,4 +64,5 @@ async def test_an_outsider_finds_it_at_no_route(site, outsider, hiding):
     # Pages are the same for every caller, so even an admin finds it only in the file.
     found = [address for (_, address), text in inside.items() if SECRET in text.lower()]
     assert found == [hiding.file["url"]]
+    assert "Location: /topics/1" in answers["GET", "/t/1"]
     assert await unvisited(site.app, answers) == []
