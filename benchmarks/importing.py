@@ -15,7 +15,7 @@ from benchmarks.report import Report
 from benchmarks.stage import Stage
 from tests.support import dumps
 from tests.support.processes import COMMAND, ROOT, full_environment
-from tests.upgrades.releases import RELEASES
+from tests.upgrades.releases import RELEASES, run_with
 
 # A question, two answers and seven comments, which is near the mix of a real site.
 ROWS_PER_TOPIC = 10
@@ -65,8 +65,9 @@ def generate(folder: Path, rows: int) -> Path:
 
 
 def run_import(stage: Stage, system: str, path: Path, posts: int, code: Path = ROOT) -> Cost:
-    """Into an empty database. Its workers' processor time and memory count too."""
+    """Into a new database, whose tables are made beforehand. Its workers count too."""
     with stage.databases.empty() as environment, TemporaryFile("w+") as output:
+        assert run_with(code, environment, "-m", "readmark", "prune").returncode == 0
         began, used, memory = time.perf_counter(), sum(os.times()[2:4]), 0
         process = psutil.Popen(
             [*COMMAND, "import", system, str(path)],

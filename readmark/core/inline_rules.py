@@ -38,6 +38,11 @@ def is_tight(neighbours: str) -> bool:
     return bool(_IS_TIGHT.search(neighbours))
 
 
+def may_hold_a_link(text: str) -> bool:
+    """One without brackets. This is many times quicker than the library's own first look."""
+    return "://" in text or "@" in text or "www." in text.lower()
+
+
 class _Links(LinkifyIt):  # type: ignore[misc]
     """A link has a scheme or starts with www., since many file names end like a domain."""
 
@@ -48,6 +53,12 @@ class _Links(LinkifyIt):  # type: ignore[misc]
         after_a_word = r"(?<=[\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af])|"
         for name in "schema_test", "schema_search", "pretest":
             self.re[name] = self.re[name].replace("(^|", f"(^|{after_a_word}", 1)
+
+    def pretest(self, text: str) -> bool:
+        return may_hold_a_link(text)
+
+    def test(self, text: str) -> bool:
+        return may_hold_a_link(text) and bool(super().test(text))
 
     def test_schema_at(self, text: str, name: str, position: int) -> int:
         """The length of the link's part after its scheme, or 0."""

@@ -20,7 +20,6 @@ from readmark.core.highlighting import highlight
 # It starts with a letter, so it ends any block above it, other than a fence.
 _LINE = r"[^\W\d_][^\x00-\x1f\x7f-\xa0\\*_`\[\]<>&~|@]*+(?<!\s)"
 _ONLY_WORDS = re.compile(rf"(?:\A|(?<=\n\n))({_LINE}(?:\n{_LINE})*+)(\n\n|\Z)")
-_LINK_START = re.compile("[wW][wW][wW][.]")
 _FENCE = re.compile("```|~~~")
 _LANGUAGE = re.compile(r"language-[\w+#.-]{1,40}")
 
@@ -99,7 +98,7 @@ def _by_paragraphs(body: str) -> str:
     pieces, done = [], 0
     fence = _FENCE.search(body)
     for words in _ONLY_WORDS.finditer(body, 0, fence.start() if fence else len(body)):
-        if "://" in words[0] or _LINK_START.search(words[0]) or (fence and not words[2]):
+        if inline_rules.may_hold_a_link(words[0]) or (fence and not words[2]):
             continue
         if words.start() > done:
             pieces.append(to_html(body[done : words.start()]))
