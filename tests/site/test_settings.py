@@ -53,7 +53,7 @@ async def test_a_bad_setting_is_refused_by_its_field(admin):
 async def test_the_name_is_text_in_pages_and_mails(site, admin, mailbox):
     await admin.mutate("updateSite", name='Zoë, <b> "{nonce}"')
     async with site.http.get(site.url) as response:
-        assert "<title>Zoë, &lt;b&gt; &quot;{nonce}&quot;</title>" in await response.text()
+        assert "<title>Zoë, &lt;b&gt; &#34;{nonce}&#34;</title>" in await response.text()
     await site.visitor().register("Ann", email="ann@example.org")
     [mail] = await mailbox.take()
     assert mail["Subject"] == 'Confirm your address at Zoë, <b> "{nonce}"'
