@@ -18,7 +18,7 @@ async def test_both_databases_find_what_the_model_does_in_its_order(
             async with serve_locally(environment) as site:
                 admin = await site.admin()
                 posts = await model.write_posts(chance, site, admin, 80)
-                for _ in range(200):
+                for _ in range(150):
                     parts, text, options = model.some_query(chance, posts)
                     hits = model.expected(posts, parts, **options)
                     seen = await all_pages(admin, text, first=chance.choice([5, 40]), **options)

@@ -3,6 +3,7 @@ import { Trans } from "@lingui/react/macro";
 import { Search, SearchX } from "lucide-react";
 import { useQuery } from "urql";
 import { Link, useLocation, useSearchParams } from "wouter";
+import { fieldOf, messageOf } from "../api/errors";
 import { PageFields, PostInContext } from "../api/fragments";
 import { graphql } from "../api/graphql";
 import { useSession } from "../api/session";
@@ -94,6 +95,7 @@ export function SearchPage() {
     after: useAfter(),
   };
   const query = useQuery({ query: Results, variables, pause: !q });
+  const [{ error }] = query;
   const [{ data: named }] = useQuery({
     query: AuthorName,
     variables: { id: author! },
@@ -152,7 +154,14 @@ export function SearchPage() {
           defaultChecked={variables.onlyNew}
         />
       </Form>
-      {q ? (
+      {q && fieldOf(error) === "query" ? (
+        <>
+          <p className="notice error" role="alert">
+            {messageOf(error)}
+          </p>
+          <Tips />
+        </>
+      ) : q ? (
         <Loaded query={query}>
           {({ search: results }) => (
             <PagedList
