@@ -7,7 +7,7 @@ from readmark.core.errors import BadInput
 from readmark.core.markup import to_html
 from readmark.importers.stackexchange import shorthand
 from readmark.models.database import Sql
-from readmark.services.content import markdown, mention_links, search_entries
+from readmark.services.content import markdown, mention_links
 
 FORMAT = 2
 
@@ -53,8 +53,6 @@ async def _format(table: str) -> None:
         }
         for row_id, html in changed.items():
             await store.run(id=row_id, html=html)
-        if table == "post":
-            await search_entries.reindex(changed)
         after = rows[-1][0]
 
 
