@@ -22,6 +22,7 @@ _LONG = (
     "tests/package/",
     "tests/rules/test_costs.py",
     "tests/rules/test_retention.py",
+    "tests/search/test_rebuilding.py::test_a_copy",
     "tests/server/test_connections.py",
     "tests/sso/test_provider.py",
     "tests/test_benchmarks.py",
