@@ -9,6 +9,7 @@ export const errandName = (kind: string) =>
     "reset mail": t`Reset mail`,
     "address notice": t`Address notice`,
     telling: t`Telling`,
+    "removal of files": t`Removal of files`,
     webhook: t`Webhook`,
     "badge count": t`Badge count`,
     push: t`Push`,
