@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import react from "@vitejs/plugin-react";
@@ -9,7 +9,8 @@ import { translating } from "./translating/plugin.ts";
 const precompress: Plugin = {
   name: "precompress",
   writeBundle({ dir = "" }, bundle) {
-    for (const name of Object.keys(bundle).filter((name) => /\.(js|css)$/.test(name))) {
+    const names = [...Object.keys(bundle), ...readdirSync(join(import.meta.dirname, "public"))];
+    for (const name of names.filter((name) => /\.(js|css)$/.test(name))) {
       const path = join(dir, name);
       writeFileSync(`${path}.gz`, gzipSync(readFileSync(path), { level: 9 }));
     }
