@@ -83,6 +83,8 @@ def odd_request(draw, route, part, usual, token):
         r"\{\w+\}", lambda _: part or value(), route.resource.canonical.replace("{slash}", "")
     )
     address += "?" + "&".join(f"{draw(PARAMETERS)}={value()}" for _ in range(draw(range(4))))
+    # What is longer never reaches a route here. tests/server has the real server's refusal.
+    address = address[:8000]
     headers = {"Host": b"forum.example.org", "User-Agent": BROWSER.encode(), "Accept": b"text/html"}
     if token:
         headers["Authorization"] = b"Bearer " + token.encode()
