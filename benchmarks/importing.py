@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import psutil
 
-from benchmarks.discourse_backup import TOPICS_PER_MESSAGE, write_backup
+from benchmarks.discourse_backup import POSTS_PER_TOPIC, TOPICS_PER_MESSAGE, write_backup
 from benchmarks.report import Report
 from benchmarks.stage import Stage
 from tests.support import dumps
@@ -93,7 +93,8 @@ def import_backup(stage: Stage, rows: int) -> Cost:
     """Its private messages take their time, and are not counted as posts."""
     path = stage.mktemp("backup") / "forum.sql.gz"
     write_backup(path, rows, members=rows // POSTS_PER_MEMBER)
-    cost = run_import(stage, "discourse", path, rows - rows // TOPICS_PER_MESSAGE)
+    messages = rows // POSTS_PER_TOPIC // TOPICS_PER_MESSAGE * POSTS_PER_TOPIC
+    cost = run_import(stage, "discourse", path, rows - messages)
     path.unlink()
     return cost
 
