@@ -48,10 +48,10 @@ _WITHDRAW_TOPICS = """INSERT INTO withdrawn_topic SELECT id, CASE
             AND p.id NOT IN (SELECT id FROM withdrawn_post)) THEN 'topics with no post to show'
         END AS what
     FROM topics WHERE what IS NOT NULL"""
-_FORUM_TOPICS = """CREATE TABLE forum_topic (id INTEGER PRIMARY KEY, opening_id, size, last_at);
+_FORUM_TOPICS = """CREATE TABLE forum_topic (id INTEGER PRIMARY KEY, opening_id, last_at);
     INSERT INTO forum_topic SELECT t.id,
         (SELECT id FROM posts WHERE topic_id = t.id ORDER BY post_number),
-        count(*), max(p.created_at)
+        max(p.created_at)
     FROM topics t JOIN posts p ON p.topic_id = t.id
     WHERE archetype <> 'private_message' AND t.id NOT IN (SELECT id FROM withdrawn_topic)
     GROUP BY t.id"""
@@ -85,11 +85,8 @@ class Topics:
         backup.left_out.update(backup.pairs(_LEFT_OUT))
         self._has_permalinks = bool(backup.value("SELECT 1 FROM permalinks"))
         self._has_votes = backup.has_table("poll_votes")
-        self.post_count: int = (
-            backup.value("""SELECT sum(coalesce(size, 1))
-            FROM topics t LEFT JOIN forum_topic USING (id)
-            WHERE EXISTS (SELECT 1 FROM posts WHERE topic_id = t.id)""")
-            or 0
+        self.post_count: int = backup.value(
+            "SELECT count(*) FROM posts WHERE topic_id IN (SELECT id FROM topics)"
         )
 
     def posts(self) -> Iterator[records.Post]:
@@ -99,9 +96,10 @@ class Topics:
                 continue
             record = self._topic(topic, self._keys.of("post", opening["id"]))
             if topic["is_withdrawn"]:
-                # An earlier backup may have had it in a forum, even if it is a conversation now.
-                author, at = self._keys.person(opening["user_id"]), opening["created_at"]
-                yield records.Post(record.key, record, 1, author, at, "", is_withdrawn=True)
+                # An earlier backup may have had them in a forum, even if they are messages now.
+                for post_id, number, user_id, at, *_ in chain([opening], rows):
+                    key, author = self._keys.of("post", post_id), self._keys.person(user_id)
+                    yield records.Post(key, record, number, author, at, "", is_withdrawn=True)
             else:
                 yield from self._posts_of(topic["id"], record, chain([opening], rows))
 

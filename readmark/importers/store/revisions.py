@@ -8,7 +8,7 @@ from typing import Any
 
 from readmark.core import clock
 from readmark.importers import records
-from readmark.importers.store import forums, origins
+from readmark.importers.store import forums, links, origins
 from readmark.importers.store.job import Job
 from readmark.importers.store.origins import Of, Origin
 from readmark.models.sql import importing as sql
@@ -31,25 +31,58 @@ async def look_for(
     if due := {post.key: post.key == post.topic.key for post in gone if post.key not in done}:
         job.last(_withdraw, due)
         job.outcome.updated["posts"] += len(due)
-    opened = {p.key: p.topic for p in posts if p.key == p.topic.key and not p.is_withdrawn}
-    stored = await origins.find(Of.TOPIC, opened)
-    changed = [opened[key] for key, it in stored.items() if it.stated != stated_of(opened[key])]
-    if changed:
+    standing = [post for post in posts if not post.is_withdrawn]
+    stored = await origins.find(Of.TOPIC, (post.topic.key for post in standing))
+    opened = [p.topic for p in standing if p.key == p.topic.key and p.key in stored]
+    if changed := [topic for topic in opened if stored[topic.key].stated != stated_of(topic)]:
         job.last(_follow, changed)
         job.outcome.updated["topics"] += len(changed)
+    strays = [p for p in standing if p.key in known and _is_elsewhere(p, known[p.key], stored)]
+    if strays:
+        job.last(_withdraw_moved, strays)
+
+
+def _is_elsewhere(post: records.Post, here: ImportedPost, topics: Mapping[str, Origin]) -> bool:
+    """It was moved to another topic, at the source or here."""
+    own = topics.get(post.topic.key)
+    return own is None or (post.key != post.topic.key and own.target_id != here.topic_id)
+
+
+async def _withdraw_moved(job: Job, strays: list[records.Post]) -> None:
+    """Those that the source has moved to where fewer can read them than can here."""
+    known = await origins.posts(post.key for post in strays)
+    homes = await origins.homes_by_id(post.topic_id for post in known.values())
+    noted = await links.destinations(job, (links.plain(a) for p in strays for a in p.addresses))
+    done = await origins.find(Of.WITHDRAWAL, known)
+    due, is_safe = {}, dict[tuple[int, str], bool]()
+    for post in strays:
+        here, forum = known[post.key], post.topic.forum
+        # One that was moved only here still has the address that it came with.
+        leads = [noted.get(links.plain(address)) for address in post.addresses]
+        if post.key in done or (leads and all(to and to.id == here.id for to in leads)):
+            continue
+        if (places := (homes[here.topic_id].forum_id, forum)) not in is_safe:
+            is_safe[places] = forum in job.forums and await forums.is_as_closed(job, *places)
+        if not is_safe[places]:
+            due[post.key] = False
+    if due:
+        await _withdraw(job, due)
+        job.outcome.updated["posts"] += len(due)
 
 
 async def _withdraw(job: Job, opens_topic: dict[str, bool]) -> None:
     """Takes posts' keys. They are deleted as by a moderator, who can restore them."""
     own = await origins.find(Of.TOPIC, (key for key, opens in opens_topic.items() if opens))
     whole = await Topic.filter(id__in=[it.target_id for it in own.values()], merged_into_id=None)
-    ids = [post.id for post in (await origins.posts(opens_topic)).values()]
+    # Replies go with their topic, and come back with it.
+    going = {topic.id for topic in whole}
+    ids = [p.id for p in (await origins.posts(opens_topic)).values() if p.topic_id not in going]
     ids += [topic.opening_post_id for topic in whole]
     now = clock.now()
     touched = list(set(await sql.WITHDRAW_POSTS.column(ids=ids, now=now)))
     headless = await sql.WITHDRAW_TOPICS.column(ids=touched, post_ids=ids, now=now)
     # A topic that was split off or merged here has others' posts, and stays.
-    spared = list(set(headless) - {topic.id for topic in whole})
+    spared = list(set(headless) - going)
     await topics.REOPEN.run(ids=spared, now=now)
     await topics.RECOUNT.run(ids=touched)
     job.shown.post_ids.update(await sql.POSTS_IN_TOPICS.column(ids=spared))

@@ -94,6 +94,33 @@ async def test_a_later_backup_takes_back_what_is_no_longer_public(site, move_in)
     }
 
 
+async def test_a_post_that_was_moved_out_of_sight_since_is_taken_back(site, move_in, admin):
+    backup = Backup()
+    ada, staff = backup.user("ada"), backup.category("Staff", {STAFF: FULL})
+    source, public = backup.topic("Source", ada), backup.topic("Public", ada)
+    targets = {
+        "To the public": public,
+        "To staff": backup.topic("Closed", ada, category_id=staff),
+        "To an unlisted topic": backup.topic("Unlisted", ada, visible=False),
+        "To a conversation": backup.conversation("Private", [ada]),
+    }
+    moved = {backup.post(source, ada, text): topic for text, topic in targets.items()}
+    released = backup.topic("Released", ada, "Opened here", category_id=staff)
+    backup.post(released, ada, "Merged here")
+    await move_in(backup)
+    topics = await views.topics(admin)
+    await admin.mutate(
+        "mergeTopics", topicId=topics["Released"]["id"], intoTopicId=topics["Public"]["id"]
+    )
+    for post, topic in moved.items():
+        backup.change("posts", post, topic_id=topic, post_number=2)
+    await move_in(backup)
+    assert await views.bodies(await site.guest()) == {
+        "Source": ["An opening post", "To the public"],
+        "Public": ["An opening post", "Opened here", "Merged here"],
+    }
+
+
 async def test_a_file_is_as_private_as_the_posts_that_could_show_it(site, move_in):
     backup = Backup()
     ada, staff = backup.user("ada", moderator=True), backup.category("Staff", {STAFF: FULL})

@@ -96,7 +96,7 @@ async def test_what_the_source_has_closed_since_is_closed_here(site, old, admin)
         old.change_post(key, is_withdrawn=True)
     await old.bring()
     member = await site.member("Native")
-    assert await bodies(member) == {"Stays": ["Stays", "Split off"]}
+    assert await bodies(member) == {"Stays": ["Stays"]}
     assert list(await forums_of(member)) == ["Lobby", "Elsewhere"]
     assert await member.query('{ search(query: "secret") { nodes { id } } }') == {
         "search": {"nodes": []}
