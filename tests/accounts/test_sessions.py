@@ -29,9 +29,9 @@ def after_next_check(monkeypatch):
     matches = passwords.matches
 
     def arrange(step):
-        async def interrupted(*arguments):
+        async def interrupted(*arguments, **named):
             monkeypatch.setattr(passwords, "matches", matches)
-            result = await matches(*arguments)
+            result = await matches(*arguments, **named)
             await step()
             return result
 
