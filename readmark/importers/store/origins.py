@@ -47,6 +47,10 @@ async def note(kind: Of, origins: Mapping[str, Origin]) -> None:
         )
 
 
+async def forget(kind: Of, key: str) -> None:
+    await sql.FORGET_ORIGIN.run(key=f"{kind} {key}")
+
+
 async def authors(keys: Iterable[str]) -> dict[str, ImportedAuthor]:
     rows = await imported_people.AUTHORS.rows(keys=list(set(keys)))
     return {row[0]: ImportedAuthor._make(row[1:]) for row in rows}

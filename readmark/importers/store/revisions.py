@@ -45,7 +45,7 @@ async def look_for(
 def _is_elsewhere(post: records.Post, here: ImportedPost, topics: Mapping[str, Origin]) -> bool:
     """It was moved to another topic, at the source or here."""
     own = topics.get(post.topic.key)
-    return own is None or (post.key != post.topic.key and own.target_id != here.topic_id)
+    return own is None or own.target_id != here.topic_id
 
 
 async def _withdraw_moved(job: Job, strays: list[records.Post]) -> None:
@@ -54,12 +54,16 @@ async def _withdraw_moved(job: Job, strays: list[records.Post]) -> None:
     homes = await origins.homes_by_id(post.topic_id for post in known.values())
     noted = await links.destinations(job, (links.plain(a) for p in strays for a in p.addresses))
     done = await origins.find(Of.WITHDRAWAL, known)
+    followed = await origins.find(Of.TOPIC, (post.topic.key for post in strays))
     due, is_safe = {}, dict[tuple[int, str], bool]()
     for post in strays:
         here, forum = known[post.key], post.topic.forum
-        # One that was moved only here still has the address that it came with.
+        # One that was moved only here still opens its topic, or has the address that it came with.
         leads = [noted.get(links.plain(address)) for address in post.addresses]
-        if post.key in done or (leads and all(to and to.id == here.id for to in leads)):
+        is_unmoved = post.key == post.topic.key or (
+            leads and all(to and to.id == here.id for to in leads)
+        )
+        if post.key in done or (is_unmoved and post.topic.key in followed):
             continue
         if (places := (homes[here.topic_id].forum_id, forum)) not in is_safe:
             is_safe[places] = forum in job.forums and await forums.is_as_closed(job, *places)
@@ -100,12 +104,22 @@ async def _follow(job: Job, changed: list[records.Topic]) -> None:
             row.pinned = int(topic.is_pinned)
         if topic.is_locked != was_locked:
             row.is_locked = topic.is_locked
+        was_moved = topic.forum != forum and topic.forum in job.forums
         if row.merged_into_id is None:
             job.shown.topics.add((row.forum_id, row.id))
-            if topic.forum != forum and topic.forum in job.forums:
+            if was_moved:
                 await _move(job, row, forum, topic.forum)
             await row.save(update_fields=["forum_id", "pinned", "is_locked"])
+        elif was_moved and await _is_merged_too_openly(job, topic):
+            # Its stored posts are then strays, and its new ones start a topic of their own.
+            await origins.forget(Of.TOPIC, topic.key)
+            continue
         await origins.note(Of.TOPIC, {topic.key: Origin(topic_id, stated_of(topic))})
+
+
+async def _is_merged_too_openly(job: Job, topic: records.Topic) -> bool:
+    [home] = (await origins.homes(job, [topic.key])).values()
+    return not await forums.is_as_closed(job, home.forum_id, topic.forum)
 
 
 async def _move(job: Job, row: Topic, from_key: str, to_key: str) -> None:

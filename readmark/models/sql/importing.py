@@ -29,6 +29,8 @@ NOTE_ORIGINS = insert_many(
     stated="TEXT",
 )
 
+FORGET_ORIGIN = Sql("DELETE FROM origin WHERE key = :key")
+
 # It lists the imported sites, so that a login or a redirect finds them with one look-up.
 SITES_KEY = "sites "
 

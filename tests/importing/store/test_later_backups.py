@@ -108,6 +108,29 @@ async def test_what_the_source_has_closed_since_is_closed_here(site, old, admin)
     assert "Spam" in await posts_of(member)
 
 
+@pytest.mark.parametrize("merged", ["Earlier", "Later"])
+@pytest.mark.parametrize(
+    ("forum", "public"), [("Plans", set()), ("Hall", {"Moved", "Before", "After"})]
+)
+async def test_a_topic_that_was_merged_here_is_no_more_open_than_where_the_source_moved_it(
+    site, old, admin, merged, forum, public
+):
+    old.forum("Plans", readers=["members"])
+    old.forum("Hall")
+    old.topic("Kept", 5)
+    old.topic("Moved", 6 if merged == "Earlier" else 4)
+    old.reply("Moved", "Before", 3)
+    await old.bring()
+    posts, guest = await posts_of(admin), await site.guest()
+    await admin.mutate("mergeTopics", topicId=posts["Moved"].topic, intoTopicId=posts["Kept"].topic)
+    old.change_topic("Moved", forum=forum)
+    old.reply("Moved", "After", 2)
+    for _ in range(2):
+        await old.bring()
+        assert set(await posts_of(guest)) == {"Kept", *public}
+        assert "After" in await posts_of(admin)
+
+
 async def test_accounts_follow_their_source_but_a_login_here_makes_the_password_final(site, old):
     old.listed_groups.append(Group("g", "Crew"))
     old.forum("Cabin", readers=["g"])
