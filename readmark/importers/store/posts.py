@@ -28,7 +28,7 @@ from readmark.models.tables.content import State
 from readmark.models.tables.importing import LeadsTo
 from readmark.models.tables.people import AuthorKind
 from readmark.models.tables.uploads import Holder
-from readmark.services.content import search_entries
+from readmark.services.content import search_entries, search_rebuilding
 from readmark.services.content.made_up import ERASED_TEXT
 from readmark.services.posts.reactions import EMOJI
 
@@ -136,6 +136,9 @@ async def _add_posts(job: Job, new: _New, people: _People) -> dict[str, int]:
     is_bulk = len(entries) >= _MANY_ENTRIES and not job.is_later
     async with search_index.piling_up() if is_bulk else nullcontext():
         await search.STORE.run(entries=entries)
+    # An admin may have changed the site's language since these terms were made.
+    if job.language != await search_entries.language():
+        await search_rebuilding.begin()
     return ids
 
 

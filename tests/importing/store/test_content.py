@@ -6,10 +6,11 @@ from PIL import Image
 
 from readmark.core import markup
 from readmark.importers.records import Group, Reaction
-from readmark.importers.store import job, rendering
+from readmark.importers.store import job, people, rendering
 from readmark.services.base.site_settings import Registration
 from tests.importing.store.old_site import ago, forums_of, inbox, posts_of, topics_of
 from tests.operations.filling import contents
+from tests.search.support import found, rebuild
 from tests.support.people import failure
 from tests.uploads.support import drawn, fetch, first_address, html_of, who_sees
 
@@ -142,3 +143,20 @@ def test_the_short_cut_for_plain_paragraphs_changes_no_html():
     for _ in range(4_000):
         body = "".join(random.choices(pieces, k=random.randint(1, 14)))
         assert markup.to_imported_html(body) == markup.to_html(body), repr(body)
+
+
+async def test_a_language_that_is_set_during_an_import_finds_all_its_posts(
+    site, old, admin, monkeypatch
+):
+    old.topic("Häuser", 1)
+    add_people = people.add
+
+    async def add_people_and_set_language(job):
+        await add_people(job)
+        await admin.mutate("updateSite", language="de")
+        await rebuild()
+
+    monkeypatch.setattr(people, "add", add_people_and_set_language)
+    await old.bring()
+    await rebuild()
+    assert len(await found(admin, "Haus")) == 1
