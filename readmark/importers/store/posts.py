@@ -28,7 +28,7 @@ from readmark.models.tables.content import State
 from readmark.models.tables.importing import LeadsTo
 from readmark.models.tables.people import AuthorKind
 from readmark.models.tables.uploads import Holder
-from readmark.services.content import search_entries, search_rebuilding
+from readmark.services.content import old_addresses, search_entries, search_rebuilding
 from readmark.services.content.made_up import ERASED_TEXT
 from readmark.services.posts.reactions import EMOJI
 
@@ -147,12 +147,16 @@ async def _add_topics(job: Job, homeless: list[Draft], people: _People) -> dict[
     first = {draft.post.topic.key: draft.post for draft in reversed(homeless)}
     ids = await new_ids("topic", len(first))
     forum_ids = await origins.forum_ids(post.topic.forum for post in first.values())
-    rows, homes, noted = [], {}, {}
+    rows, homes, noted, opened = [], {}, {}, []
     for post in reversed(first.values()):
         topic, id_, author_id = post.topic, next(ids), people.ids[post.author]
         if topic.forum not in forum_ids:
             forum_ids[topic.forum] = await forums.id_of(job, topic.forum)
-        title = f"{ERASED_TEXT} #{id_}" if post.author in people.erased else drafts.title_of(topic)
+        title, addresses = drafts.title_of(topic), topic.addresses
+        if post.author in people.erased:
+            title = f"{ERASED_TEXT} #{id_}"
+            addresses = list(filter(old_addresses.WORDLESS.fullmatch, addresses))
+        opened.append((addresses, LeadsTo.TOPIC, id_))
         own = id_, forum_ids[topic.forum], title, int(topic.is_pinned), topic.is_locked
         rows.append((*own, State.VISIBLE.value, *[author_id] * 3, *[post.created_at] * 2, *[0] * 4))
         homes[topic.key] = Home(id_, forum_ids[topic.forum], None)
@@ -160,7 +164,6 @@ async def _add_topics(job: Job, homeless: list[Draft], people: _People) -> dict[
     await insert("topic", _TOPIC_COLUMNS, rows)
     if not job.is_history:
         await origins.note(Of.TOPIC, noted)
-    opened = ((p.topic.addresses, LeadsTo.TOPIC, homes[key].topic_id) for key, p in first.items())
     await links.note(job, opened)
     job.outcome.added["topics"] += len(rows)
     return homes

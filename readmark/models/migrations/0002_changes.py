@@ -159,7 +159,7 @@ class Migration(migrations.Migration):
                 ('kind', fields.SmallIntField()),
                 ('target_id', fields.BigIntField()),
             ],
-            options={'table': 'old_address', 'app': 'readmark', 'unique_together': [('path', 'site')], 'indexes': [PartialIndex(fields=['target_id'], name='old_address_of_person', condition={'kind': 4})], 'pk_attr': 'id'},
+            options={'table': 'old_address', 'app': 'readmark', 'unique_together': [('path', 'site')], 'indexes': [PartialIndex(fields=['target_id'], name='old_address_of_person', condition={'kind': 4}), PartialIndex(fields=['target_id'], name='old_address_of_topic', condition={'kind': 2})], 'pk_attr': 'id'},
             bases=['Model'],
         ),
         ops.CreateModel(

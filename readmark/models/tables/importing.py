@@ -48,7 +48,13 @@ class OldAddress(Model):
     target_id = fields.BigIntField()
 
     lifecycle = Lifecycle(
-        erasure=Run(f"DELETE FROM old_address WHERE kind = {LeadsTo.PERSON} AND target_id = :id"),
+        erasure=Run(
+            f"DELETE FROM old_address WHERE kind = {LeadsTo.PERSON} AND target_id = :id",
+            # A topic's other addresses may spell out its title.
+            f"""DELETE FROM old_address WHERE kind = {LeadsTo.TOPIC}
+                AND target_id IN (SELECT id FROM topic WHERE title_author_id = :id)
+                AND rtrim(path, '0123456789') <> '/t/'""",
+        ),
         export=Untouched("It repeats what was imported."),
         pruning=Untouched("Old links are followed for years."),
     )
@@ -59,7 +65,8 @@ class OldAddress(Model):
         indexes = [
             PartialIndex(
                 fields=["target_id"],
-                condition={"kind": LeadsTo.PERSON.value},
-                name="old_address_of_person",
+                condition={"kind": kind.value},
+                name=f"old_address_of_{kind.name.lower()}",
             )
+            for kind in (LeadsTo.PERSON, LeadsTo.TOPIC)
         ]

@@ -21,7 +21,7 @@ _CATEGORY = re.compile(r"(/c/.+?)(?:/none|/all)?(?:/l/[\w/]+)?")
 _PERSON = re.compile(r"/u(?:sers)?/([^/]+)(?:/.*)?")
 _THUMBNAIL = re.compile(r"(/uploads/[^/]+)/optimized/(.+/[0-9a-f]{40})_[^/]*?(\.\w+)")
 # It tells nothing of a title or a name.
-_WORDLESS = re.compile(r"/[tc]/[0-9/]+|/uploads/.*")
+WORDLESS = re.compile(r"/[tc]/[0-9/]+|/uploads/.*")
 # How far on to look for the next post, where the one asked for did not come.
 _NEXT_POSTS = 20
 
@@ -48,7 +48,7 @@ async def find(visitor: Visitor, path: str, query: str) -> str:
             found = await _place_of(await Post.get(id=id_))
         elif kind == LeadsTo.TOPIC:
             found = LeadsTo.TOPIC, await _unmerged(id_), 0
-        if not _WORDLESS.fullmatch(spelling):
+        if not WORDLESS.fullmatch(spelling):
             await _require_seen(visitor, *found)
         return page_of(*found)
     raise NotFound("page")

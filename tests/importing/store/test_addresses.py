@@ -1,4 +1,5 @@
 from tests.importing.store.old_site import forums_of, number, posts_of
+from tests.support.people import PASSWORD
 
 
 async def leads_to(person, address):
@@ -67,3 +68,18 @@ async def test_a_link_in_a_body_gets_todays_address_or_is_left_to_the_redirect(s
     await old.bring()
     _, second, third = (posts := await posts_of(await site.guest()))
     assert third == f"[a]({page(posts[second])}) [b](/t/5) `[c](/t/1)`"
+
+
+async def test_an_erased_title_is_kept_in_no_old_address(site, old):
+    old.person("Ada")
+    old.topic("Hers", 5, by="Ada")
+    old.reply("Hers", "Reply", 4)
+    old.topic("His", 4)
+    await old.bring()
+    await (await site.log_in("Ada")).mutate("eraseAccount", password=PASSWORD)
+    old.topic("Hers-too", 2, by="Ada")
+    await old.bring()
+    guest = await site.guest()
+    assert await site.rows("old_address WHERE path LIKE '%hers%'") == 0
+    for address in "/t/hers/1", "/t/his", "/t/hers-too/3":
+        assert await leads_to(guest, address), address
