@@ -44,6 +44,18 @@ async def test_a_first_import_is_history_to_those_who_were_here_before(site, old
     assert await new_for(ada) == {"Written here", "Imported"}
 
 
+async def test_for_a_guest_without_a_row_who_is_behind_imported_posts_count_by_their_dates(
+    site, old, admin, forum
+):
+    guest = await site.guest()
+    await admin.create_topic(forum, body="Written here")
+    clock.advance(2 * clock.DAY)
+    old.topic("Before the visit", 3)
+    old.topic("After the visit", 1)
+    await old.bring()
+    assert await new_for(guest) == {"Written here", "After the visit"}
+
+
 async def test_what_was_unread_stays_so_after_logging_out(site, old):
     old.person("Ada")
     old.topic("Imported", 1)
