@@ -158,10 +158,9 @@ class Topics:
                     at,
                     text,
                     edited_at,
-                    False,
-                    liked,
-                    addresses,
-                    lacks_files,
+                    reactions=liked,
+                    addresses=addresses,
+                    lacks_files=lacks_files,
                 )
             elif key == topic.key:
                 # Its replies were still shown.
