@@ -10,6 +10,7 @@ from readmark.importers.records import Person
 from readmark.importers.store import accounts, fitting, links, origins, uploads
 from readmark.importers.store.accounts import Candidate
 from readmark.importers.store.job import Job, batches, insert, new_ids
+from readmark.importers.store.origins import Of
 from readmark.models.sql import imported_people as sql
 from readmark.models.sql.imported_people import ImportedAuthor
 from readmark.models.tables.importing import LeadsTo
@@ -56,6 +57,7 @@ class Names:
 
 async def add(job: Job) -> None:
     free, done = await Names.load(job), 0
+    unlisted = set(await sql.KEYS_OF_MEMBERS.column(site=job.source.site.key))
     for batch in batches(job.source.people()):
         known = await origins.authors(person.key for person in batch)
         named = [(person, free.choose(person, known.get(person.key))) for person in batch]
@@ -65,10 +67,23 @@ async def add(job: Job) -> None:
         if not job.is_history:
             job.with_accounts.update(person.key for person in batch if person.account)
             job.last(accounts.settle, [Candidate.of(job, *each) for each in named])
+        unlisted.difference_update(person.key for person in batch)
         await job.analyse_when_grown()
         done += len(batch)
         if job.source.person_count:
             job.progress("Storing people", done, job.source.person_count)
+    for keys in batches(sorted(unlisted)):
+        job.last(_close_accounts, keys)
+
+
+async def _close_accounts(job: Job, keys: list[str]) -> None:
+    """Of those whom the source no longer lists, as if it had deactivated them. A ban stays."""
+    authors, candidates = await origins.authors(keys), []
+    for key, (_, stated) in (await origins.find(Of.ACCOUNT, keys)).items():
+        author = authors[key]
+        person = Person(key, author.name, author.joined_at, None, *stated["ban"])
+        candidates.append(Candidate.of(job, person, author.name))
+    await accounts.settle(job, candidates)
 
 
 def avatars_of(batch: list[Person], known: dict[str, ImportedAuthor]) -> set[str]:

@@ -26,6 +26,10 @@ AUTHORS = Sql("""
 
 AUTHOR_IDS = Sql("SELECT import_key, id, kind FROM author WHERE import_key IN :keys")
 
+KEYS_OF_MEMBERS = Sql(f"""
+    SELECT import_key FROM author WHERE kind = {AuthorKind.MEMBER}
+      AND substr(import_key, 1, length(CAST(:site AS TEXT))) = :site""")
+
 NAMES_AMONG = Sql("""
     SELECT name_key, look_as_typed, look_folded FROM member
     WHERE name_key IN :keys OR look_as_typed IN :looks OR look_folded IN :looks""")

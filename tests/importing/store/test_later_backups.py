@@ -151,6 +151,23 @@ async def test_accounts_follow_their_source_but_a_login_here_makes_the_password_
     await site.visitor().log_in("Writer", "changed there")
 
 
+async def test_one_whom_the_source_no_longer_lists_loses_login_and_rights_but_no_ban(site, old):
+    old.forum("Cabin", readers=["staff"])
+    old.person("Gone")
+    old.person("Was here", is_staff=True)
+    old.person("Spammer", banned_until=HIGHEST)
+    old.persons = {name: it._replace(key=f"old:{name}") for name, it in old.persons.items()}
+    await old.bring()
+    was_here = await site.log_in("Was here")
+    old.persons = {"Writer": old.persons["Writer"]}
+    assert (await old.bring()).updated == {"members": 3}
+    assert (await failure(site.visitor().log_in("Gone", PASSWORD))).code == "UNAUTHENTICATED"
+    assert list(await forums_of(was_here)) == ["Lobby"]
+    assert await site.rows(f"author WHERE banned_until = {HIGHEST}") == 1
+    await site.log_in("Writer")
+    assert not (await old.bring()).updated
+
+
 async def test_an_erased_account_does_not_come_back(site, old):
     old.person("Ada", email="ada@example.org")
     old.topic("Hers", 5, by="Ada")
