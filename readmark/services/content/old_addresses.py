@@ -20,6 +20,16 @@ _POST = re.compile(rf"/p/{_NUMBER}(?:/[0-9]+)?")
 _CATEGORY = re.compile(r"(/c/.+?)(?:/none|/all)?(?:/l/[\w/]+)?")
 _PERSON = re.compile(r"/u(?:sers)?/([^/]+)(?:/.*)?")
 _THUMBNAIL = re.compile(r"(/uploads/[^/]+)/optimized/(.+/[0-9a-f]{40})_[^/]*?(\.\w+)")
+# Pages that every such site had, and that people bookmark.
+_COMMON_PAGES = {
+    "/latest": "/",
+    "/categories": "/",
+    "/top": "/",
+    "/unread": "/new",
+    "/login": "/log-in",
+    "/signup": "/register",
+    "/latest.rss": "/feed.atom",
+}
 # It tells nothing of a title or a name.
 WORDLESS = re.compile(r"/[tc]/[0-9/]+|/uploads/.*")
 # How far on to look for the next post, where the one asked for did not come.
@@ -51,6 +61,8 @@ async def find(visitor: Visitor, path: str, query: str) -> str:
         if not WORDLESS.fullmatch(spelling):
             await _require_seen(visitor, *found)
         return page_of(*found)
+    if common := _COMMON_PAGES.get(path.rstrip("/")):
+        return common
     raise NotFound("page")
 
 

@@ -27,6 +27,11 @@ async def test_old_addresses_lead_on_for_good(site, old):
         page(third): "/t/any-slug/1/3?u=ada /t/1/3 /t/x/1/2 /p/77",
         f"/forums/{number(lobby)}": "/c/lobby /c/lobby/1 /c/a/b/1/l/latest /c/1.rss",
         f"/people/{third.author}": "/u/Writer /users/writer/summary",
+        "/": "/latest /latest?order=views /categories/ /top",
+        "/new": "/unread",
+        "/log-in": "/login",
+        "/register": "/signup",
+        "/feed.atom": "/latest.rss",
         None: f"/t/2 /t/x/{'9' * 30} /p/78 /c/9 /u/nobody /t/%00 /t/%ff /uploads/old/none /x?%00",
     }
     for target, addresses in expected.items():
