@@ -57,13 +57,17 @@ async def test_the_browser_chooses_unless_the_site_or_the_member_does(windows, s
     await speaks(page, "zh-Hans", "设置")
     await expect(page.get_by_label("个人简介")).to_have_value("Not saved yet")
 
-    another = await windows.device(ada)
+    left, another = page, await windows.device(ada)
     await another.add_init_script(HEADERS_SEEN)
     page = await open_tab(another, "/settings")
     await speaks(page, "zh-Hans", "设置")
     assert not [text for text in await page.evaluate("[...seen]") if "Forums" in text]
     await page.get_by_label("你的语言").select_option("")
     await speaks(page, "ru", "Настройки")
+
+    await left.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+    await speaks(left, "ru", "Настройки")
+    await expect(left.get_by_label("О себе")).to_have_value("Not saved yet")
 
 
 async def test_the_client_opens_in_english_where_a_catalogue_cannot_be_fetched(windows):

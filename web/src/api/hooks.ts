@@ -26,6 +26,16 @@ export function useViewer() {
   return data?.viewer ?? viewer;
 }
 
+/** On coming back to this tab, catches up with a language or a picture that was chosen in another. */
+export function useViewerOnReturn() {
+  const [, refetch] = useQuery({ query: Identity, requestPolicy: "cache-first" });
+  useEffect(() => {
+    const catchUp = () => document.hidden || refetch({ requestPolicy: "network-only" });
+    document.addEventListener("visibilitychange", catchUp);
+    return () => document.removeEventListener("visibilitychange", catchUp);
+  }, [refetch]);
+}
+
 export const useCounts = () => useStore(readmark.counts()).data ?? undefined;
 
 export const useOnline = () => useStore(readmark.status()).isOnline;

@@ -4,7 +4,7 @@ import type { Identity } from "@readmark/client";
 import { useEffect, useRef, useState } from "react";
 import { Provider } from "urql";
 import { Router } from "wouter";
-import { useOnline, useViewer } from "../api/hooks";
+import { useOnline, useViewer, useViewerOnReturn } from "../api/hooks";
 import { readmark } from "../api/readmark";
 import { createSession, SessionContext } from "../api/session";
 import { useStore } from "../api/store";
@@ -35,6 +35,7 @@ export function App() {
 
 /** Nothing is said before the visitor's language has come. A later change keeps what is on screen. */
 function WordedLayout() {
+  useViewerOnReturn();
   const hasWords = useLanguage(useViewer());
   const [hadWords, setHadWords] = useState(hasWords);
   if (hasWords && !hadWords) setHadWords(true);
