@@ -33,6 +33,7 @@ const Notifications = graphql(
             }
             topic {
               id
+              title
             }
             post {
               id

@@ -71,7 +71,7 @@ const ORDERS = new Map<string | null, "NEWEST" | "OLDEST">([
 
 function Tips() {
   return (
-    <p>
+    <p className="search-tips">
       <Trans>
         Put <code>"a phrase"</code> in quotes, leave a word out with <code>-word</code>, or give
         only its start with <code>print*</code>.
