@@ -197,6 +197,7 @@ async def test_each_change_to_notifications_is_live(site, admin, forum, queue, a
         await ann.mutate("dismissNotification", notificationId=decision["id"])
         await becomes()
         mine = await ann.create_topic(forum)
+        await becomes()
         await admin.mutate("lockTopic", topicId=mine.topic, locked=True)
         await becomes(("LOCKED", mine.id))
         await ann.read(mine)

@@ -6,6 +6,7 @@ import pytest
 
 from benchmarks.operations import operation
 from readmark.core import clock, signing
+from readmark.models.sql.flags import FEW_IGNORES
 from tests.rules.helpers import thread
 
 TOPICS, THREAD, MARK_READ = map(operation, ["Topics", "Thread", "MarkRead"])
@@ -56,6 +57,18 @@ async def test_after_any_history_both_ways_agree(site, admin, forum, monkeypatch
         seen |= {(name, bool(value)) for name, value in answer["topic"].items()}
     for name in "firstNewPost", "isFresh", "isIgnored", "isWatched", "waitingPosts":
         assert {(name, True), (name, False)} <= seen
+
+
+@pytest.mark.parametrize("count", [FEW_IGNORES - 1, FEW_IGNORES + 1])
+async def test_few_ignores_and_many_are_all_shown(site, admin, forum, count):
+    member = await site.member("Reader")
+    topics = [(await admin.create_topic(forum)).topic for _ in range(count)][::-1]
+    for topic in topics:
+        await member.mutate("ignore", targetId=topic)
+    answer = await member.query(TOPICS, id=forum, first=30)
+    assert [node["isIgnored"] for node in answer["forum"]["topics"]["nodes"]] == [True] * count
+    opened = f'{{ topic(id: "{topics[-1]}") {{ isNew isIgnored }} }}'
+    assert (await member.query(opened))["topic"]["isIgnored"]
 
 
 @pytest.mark.parametrize("size", [0, 1, 5, 10])

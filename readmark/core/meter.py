@@ -1,8 +1,6 @@
 """What this process has done since it started. The numbers only grow."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from time import perf_counter
 
@@ -17,13 +15,26 @@ class Histogram:
     counts: list[int] = field(default_factory=lambda: [0] * len(BUCKET_BOUNDS))
     seconds: float = 0.0
 
-    @contextmanager
-    def time(self) -> Iterator[None]:
-        started = perf_counter()
-        yield
-        took = perf_counter() - started
-        self.counts[min(bisect_left(BUCKET_BOUNDS, took), len(BUCKET_BOUNDS) - 1)] += 1
-        self.seconds += took
+    def time(self) -> "_Timer":
+        return _Timer(self)
+
+
+class _Timer:
+    """A block that fails is not counted."""
+
+    __slots__ = ("_histogram", "_started")
+
+    def __init__(self, histogram: Histogram) -> None:
+        self._histogram, self._started = histogram, perf_counter()
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        if failure is None:
+            took, histogram = perf_counter() - self._started, self._histogram
+            histogram.counts[bisect_left(BUCKET_BOUNDS, took, hi=len(BUCKET_BOUNDS) - 1)] += 1
+            histogram.seconds += took
 
 
 @dataclass

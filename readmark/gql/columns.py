@@ -2,10 +2,12 @@
 
 import asyncio
 from collections.abc import Callable
+from datetime import datetime
 from itertools import chain, islice
 from types import NoneType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
+import orjson
 from graphql import GRAPHQL_MAX_INT, GRAPHQL_MIN_INT
 
 from readmark.core.fair import pacing
@@ -18,6 +20,7 @@ VALUE_SIZE = 32
 VALUES_PER_TURN = 3000
 # After so many, it asks whether the caller's slice of time is over.
 _VALUES_PER_LOOK = 200
+_MOMENTS = {datetime}
 
 
 class _Column(NamedTuple):
@@ -65,6 +68,9 @@ class Columns:
             return [None if value is None else next(completed) for value in values]
         if not values:
             return values
+        if types == _MOMENTS:
+            # The same text as `isoformat` gives, several times as quickly.
+            return cast("list[Any]", orjson.loads(orjson.dumps(values)))
         if shape.coerce:
             return list(map(shape.coerce, values))
         if shape.item:

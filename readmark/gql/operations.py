@@ -5,7 +5,7 @@ import logging
 from collections.abc import AsyncGenerator, Callable, Coroutine
 from contextlib import aclosing
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast
 
 import graphql
 import strawberry
@@ -192,9 +192,7 @@ class Operations:
         self, caller: Caller, operation: Operation, send_at_once: SendAtOnce | None
     ) -> Any:
         """`graphql.subscribe` would keep an executor, a sixth of a subscriber's memory."""
-        arguments = self._arguments(caller, operation, send_at_once)
-        arguments["raw_variable_values"] = arguments.pop("variable_values")
-        executor = arguments.pop("executor_class").build(**arguments)
+        executor = self._build(operation, Context(caller, send_at_once))
         if isinstance(executor, list):
             return ExecutionResult(None, executor)
         return await await_maybe(graphql.create_source_event_stream(executor))
@@ -204,9 +202,7 @@ class Operations:
     ) -> ExecutionResult | None:
         if (event := await anext(events, None)) is None:
             return None
-        return await await_maybe(
-            graphql.execute(root_value=event, **self._arguments(caller, operation))
-        )
+        return await _result_of(self._build(operation, Context(caller), event))
 
     async def _execute(self, caller: Caller, operation: Operation) -> Json:
         if operation.is_mutation:
@@ -215,28 +211,34 @@ class Operations:
                 if name not in _UNCOUNTED:
                     limiter, address = caller.runtime.limiter, caller.client.address
                     await limiter.spend(Action.CHANGE, caller.token, address)
-        arguments = self._arguments(caller, operation)
+        context = Context(caller)
         try:
             with caller.runtime.meter.operations.time():
-                result = await await_maybe(graphql.execute(**arguments))
+                result = await _result_of(self._build(operation, context))
         finally:
-            arguments["context_value"].release()
+            context.release()
         if any(isinstance(error.original_error, RateLimited) for error in result.errors or ()):
             await hold_back(metering.current)
         return _response(caller, result)
 
-    def _arguments(
-        self, caller: Caller, operation: Operation, send_at_once: SendAtOnce | None = None
-    ) -> Json:
-        return {
-            "schema": self._schema,
-            "document": operation.document,
-            "context_value": Context(caller, send_at_once),
-            "variable_values": operation.request.variables,
-            "operation_name": operation.request.operation_name,
-            "executor_class": self._executor,
-            "is_awaitable": optimized_is_awaitable,
-        }
+    def _build(self, operation: Operation, context: Context, event: object = None) -> Any:
+        """An executor, or the errors of variables that do not fit."""
+        return self._executor.build(
+            self._schema,
+            operation.document,
+            event,
+            context,
+            operation.request.variables,
+            operation.request.operation_name,
+            is_awaitable=cast("Any", optimized_is_awaitable),
+        )
+
+
+async def _result_of(executor: Any) -> ExecutionResult:
+    if isinstance(executor, list):
+        return ExecutionResult(None, executor)
+    result = executor.execute_operation()
+    return result if isinstance(result, ExecutionResult) else cast("ExecutionResult", await result)
 
 
 def _run(

@@ -55,7 +55,8 @@ class Sql:
 
     - `x IN :ids` takes a list.
     - `ROWS(:pairs AS a, b) v` is a table made from a list of tuples of whole numbers.
-    - `GREATEST` and `LEAST`, which must not be given NULL; `json_agg`, which returns text.
+    - `GREATEST` and `LEAST`, which must not be given NULL; `json_agg` and `json_build_array`,
+      which return text.
     - `FOR UPDATE`, which SQLite, with its one writer, does not need.
 
     Where that is not enough, `sqlite` gives SQLite's own spelling. An empty one is not run.

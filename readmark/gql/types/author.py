@@ -10,7 +10,7 @@ from readmark.gql.types.node import Node, finds
 from readmark.models.sql.authors import AuthorRow
 from readmark.models.tables import people
 from readmark.models.tables.reading import Target
-from readmark.services.base.loading import Later, then
+from readmark.services.base.loading import Later, Pending, then
 from readmark.services.content import lookup
 from readmark.services.reading import ignores
 
@@ -56,7 +56,10 @@ class Author(Node):
 
 
 def is_ignored(scope: Scope, kind: Target, target_id: int) -> Later[bool]:
-    return then(scope.per_visitor(ignores.of_visitors), lambda all_: (kind, target_id) in all_)
+    ignored = scope.per_visitor(ignores.of_visitors)
+    if isinstance(ignored, Pending):  # Not `then`, since a page asks this twice for each row.
+        return Pending(ignored.batch, lambda: is_ignored(scope, kind, target_id))
+    return (kind, target_id) in ignored
 
 
 def author_by_id(scope: Scope, author_id: int) -> Later[Author]:

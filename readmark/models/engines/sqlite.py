@@ -41,6 +41,14 @@ _WRITER_PRAGMAS = (
 )
 
 
+_FUNCTIONS = {
+    "GREATEST": "max",
+    "LEAST": "min",
+    "json_agg": "json_group_array",
+    "json_build_array": "json_array",
+}
+
+
 def _rows(match: re.Match[str]) -> str:
     names = match[2].replace(",", " ").split()
     columns = ", ".join(f"json_extract(value, '$[{i}]') AS {name}" for i, name in enumerate(names))
@@ -109,7 +117,7 @@ class SqliteEngine(Engine, SqliteClient):
         text = re.sub(r"ROWS\((:\w+) AS ([^)]+)\)", _rows, portable)
         text = re.sub(r"\bIN (:\w+)", r"IN (SELECT value FROM json_each(\1))", text)
         text = re.sub(r"\bFOR (NO KEY )?UPDATE( OF \w+)?( SKIP LOCKED)?", "", text)
-        for name, own in ("GREATEST", "max"), ("LEAST", "min"), ("json_agg", "json_group_array"):
+        for name, own in _FUNCTIONS.items():
             text = text.replace(f"{name}(", f"{own}(")
         return text
 

@@ -94,11 +94,17 @@ _PAIRED_TOPICS = "FROM asked who CROSS JOIN topic t WHERE t.id = who.item_id"
 OF_TOPICS = _with_pairs(f"""
     SELECT who.number, t.id, t.forum_id, {_PACKED_COUNT_AND_FRESH} {_PAIRED_TOPICS}""")
 
-# For one visitor. A row ends with its last author's name, kind and avatar, and `ignores_nothing`.
+# A screen brings fewer ignores than this with it, as (id, kind, target id). Takes `:marker_id`.
+FEW_IGNORES = 16
+_FEW_IGNORES = f"""CASE WHEN NOT who.ignores_nothing THEN (
+    SELECT json_agg(json_build_array(id, kind, target_id))
+    FROM (SELECT * FROM ignored WHERE marker_id = :marker_id LIMIT {FEW_IGNORES}) few) END"""
+
+# For one visitor. A row ends with its last author's name, kind and avatar, and the few ignores.
 WITH_PAGES_OF_TOPICS = topics.in_forums(
     f"WITH {_WHO}",
     f""", {_PACKED_COUNT_AND_FRESH}, latest.name, latest.kind, {uploads.avatar_of("latest")},
-        who.ignores_nothing""",
+        {_FEW_IGNORES}""",
     "LEFT JOIN author latest ON latest.id = t.last_author_id CROSS JOIN who",
 )
 
@@ -132,24 +138,27 @@ FIRST_NEW_POSTS = _with_pairs(f"""
     CROSS JOIN post p {posts.JOINS} WHERE p.position = first_new.position""")
 
 
-# For one visitor, among the topics `:ids` in the forums `:readable`: pages around the first new
-# post. Each row ends with its topic, and with what the visitor sees of that.
+# For one visitor, among the topics `:ids` that are not in `:closed` forums: pages around the first
+# new post. A row ends with the few ignores, and with its topic and what the visitor sees of that
+# as one list, which is much cheaper to repeat than columns. The LIMIT 1 and the second `:ids` keep
+# the planner from scanning all topics.
 OPEN_TOPICS = posts.in_topics(
     f"""WITH {_WHO}, opened AS MATERIALIZED (
-        SELECT {topics.COLUMNS}, t.revision, who.ignores_nothing,
-            {uploads.avatar_of("a")} AS avatar,
-            (SELECT 1 FROM watch WHERE watcher_id = who.author_id AND topic_id = t.id) AS watched,
-            (SELECT 1 FROM post WHERE topic_id = t.id AND state = {State.WAITING} LIMIT 1) AS waits,
-            (SELECT count(*) {_NEW_POSTS}) AS new_count,
-            (SELECT min(p.position) {_NEW_POSTS}) AS first_new
+        SELECT t.id, t.forum_id, t.state, t.revision, t.is_locked, t.opening_post_id,
+            (SELECT min(p.position) {_NEW_POSTS}) AS first_new, {_FEW_IGNORES} AS ignores,
+            json_build_array({topics.COLUMNS}, {uploads.avatar_of("a")},
+                (SELECT 1 FROM watch WHERE watcher_id = who.author_id AND topic_id = t.id),
+                (SELECT 1 FROM post WHERE topic_id = t.id AND state = {State.WAITING} LIMIT 1),
+                (SELECT count(*) {_NEW_POSTS})) AS seen
         FROM (
             SELECT who.marker_id, who.author_id, who.ignores_nothing, t.id AS topic_id,
                 CASE WHEN {TOPIC_COUNTS} THEN {threshold("t.id")} END AS threshold
-            FROM who CROSS JOIN topic t
-            WHERE t.id IN :ids AND t.state = {State.VISIBLE} AND t.forum_id + 0 IN :readable
+            FROM (SELECT * FROM who LIMIT 1) who CROSS JOIN topic t
+            WHERE t.id IN :ids AND t.state = {State.VISIBLE} AND t.forum_id NOT IN :closed
             LIMIT {HIGHEST} OFFSET 0) who
-        JOIN topic t ON t.id = who.topic_id JOIN author a ON a.id = t.author_id)""",
-    ", t.*",
+        JOIN topic t ON t.id = who.topic_id JOIN author a ON a.id = t.author_id
+        WHERE t.id IN :ids)""",
+    ", t.first_new, t.ignores, t.seen",
     "JOIN opened t ON t.id = parent.id JOIN author a ON a.id = p.author_id",
     at="(SELECT first_new FROM opened WHERE id = parent.id)",
 )

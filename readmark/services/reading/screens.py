@@ -5,6 +5,8 @@ The values go into the loaders that the fields ask, which then have nothing left
 
 from collections.abc import Sequence
 
+import orjson
+
 from readmark.core import clock
 from readmark.models.database import Row
 from readmark.models.sql import flags as sql
@@ -21,7 +23,6 @@ from readmark.services.reading import ignores
 from readmark.services.uploads import avatars
 
 _WIDTH = len(TopicRow._fields)
-_POST_WIDTH = len(PostRow._fields) + 2
 
 # A visitor, a topic and the size of its page.
 _Opening = tuple[Visitor, int, int]
@@ -37,15 +38,15 @@ def topic_page(
         counts = page[1] in visitor.access.counted
         for row in rows:
             topic = TopicRow._make(row[:_WIDTH])
-            packed, name, kind, avatar_id, ignores_nothing = row[_WIDTH:]
+            packed, name, kind, avatar_id, few_ignores = row[_WIDTH:]
             topics.append((topic, flags.unpacked(packed) if counts else NOTHING_NEW))
             if name is not None:
                 authors[topic.last_author_id] = AuthorRow(topic.last_author_id, name, kind)
                 pictures[topic.last_author_id] = avatar_id
         loaders.prime(lookup.authors_by_id, authors)
         loaders.prime(avatars.of_authors, avatars.addresses_of(pictures))
-        if rows and ignores_nothing:
-            loaders.prime(ignores.of_visitors, {visitor: ignores.Ignored()})
+        if rows:
+            _share_ignores(loaders, visitor, few_ignores)
         return topics
 
     return then(loaders.get(_topic_pages, (visitor, page)), share)
@@ -60,17 +61,17 @@ async def open_topic(loaders: Loaders, visitor: Visitor, topic_id: int, size: in
     rows = await settled(loaders.get(_open_topics, (*pair, size)))
     if not rows:
         return
-    page, opened = [PagedPost.of(row[:_POST_WIDTH]) for row in rows], rows[0][_POST_WIDTH:]
-    topic = TopicRow._make(opened[:_WIDTH])
-    _, ignores_nothing, avatar_id, is_watched, waits, new_count, first_new = opened[_WIDTH:]
+    page = [PagedPost.of(row[:-3]) for row in rows]
+    first_new, few_ignores, seen = rows[0][-3:]
+    *columns, avatar_id, is_watched, waits, new_count = orjson.loads(seen)
+    topic = TopicRow._make(columns)
     by_id: dict[int, TopicRow | None] = {topic_id: topic}
     loaders.prime(lookup.topics_by_id, by_id)
     loaders.prime(avatars.of_authors, avatars.addresses_of({topic.author_id: avatar_id}))
     loaders.prime(watching.are_watched, {pair: bool(is_watched)})
     if not waits:
         loaders.prime(lookup.waiting_posts, {pair: list[PostRow]()})
-    if ignores_nothing:
-        loaders.prime(ignores.of_visitors, {visitor: ignores.Ignored()})
+    _share_ignores(loaders, visitor, few_ignores)
     found, first_new_post = NOTHING_NEW, None
     if first_new is None:
         loaders.prime(lookup.post_pages, {(Window(size), topic_id): page})
@@ -82,6 +83,13 @@ async def open_topic(loaders: Loaders, visitor: Visitor, topic_id: int, size: in
         loaders.prime(lookup.post_pages_around, around)
     loaders.prime(flags.of_topics, {pair: found})
     loaders.prime(flags.first_new_posts, {pair: first_new_post})
+
+
+def _share_ignores(loaders: Loaders, visitor: Visitor, few: str | None) -> None:
+    rows = sorted(orjson.loads(few)) if few else []
+    if len(rows) < sql.FEW_IGNORES:
+        ignored = dict.fromkeys([(kind, target_id) for _, kind, target_id in rows])
+        loaders.prime(ignores.of_visitors, {visitor: ignored})
 
 
 async def _topic_pages(
@@ -99,7 +107,10 @@ async def _open_topics(asked: Sequence[_Opening]) -> dict[_Opening, list[Row]]:
     alike = lookup.grouped(((visitor, size), topic_id) for visitor, topic_id, size in asked)
     for (visitor, size), ids in alike.items():
         pages = [(Window(size + 1), topic_id) for topic_id in ids]
-        more = {"ids": ids, "readable": list(visitor.access.readable)}
+        more = {
+            "ids": ids,
+            "closed": list(visitor.access.tree.forums.keys() - visitor.access.readable),
+        }
         loaded = await _load(sql.OPEN_TOPICS, visitor, pages, lead=lookup.lead_for(size), **more)
         found |= {(visitor, topic_id, size): rows for (_, topic_id), rows in loaded.items()}
     return found
@@ -109,5 +120,5 @@ async def _load(
     statement: Pages, visitor: Visitor, pages: list[Page], **more: object
 ) -> dict[Page, list[Row]]:
     with visitor.runtime.meter.flag_computations.time():
-        parameters = flags.sql_parameters([visitor])
+        parameters = flags.sql_parameters([visitor]) | {"marker_id": visitor.marker_id}
         return await statement.load(pages, tuple, now=clock.now(), **parameters, **more)
