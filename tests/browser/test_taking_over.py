@@ -1,5 +1,7 @@
 """The server's page, and the client that takes its place."""
 
+import asyncio
+
 import pytest
 from playwright.async_api import expect
 
@@ -12,6 +14,11 @@ _PLACES = """(root) => document.fonts.ready.then(() => Object.fromEntries(
     const isOnScreen = top > 0 && top < innerHeight;
     return isOnScreen ? [[each.textContent.trim(), [left, top]]] : [];
   })))"""
+
+
+async def arrive_late(route):
+    await asyncio.sleep(0.3)
+    await route.fallback()
 
 
 async def long_topic(admin, forum):
@@ -33,6 +40,7 @@ async def test_nothing_moves_when_the_client_takes_over(windows, admin, forum, v
     ):
         device = await windows.device(viewport=viewport)
         page = await device.new_page()
+        await page.route("**/assets/index-*.css", arrive_late)
         async with answers_held(page, "query"):
             await page.goto(path)
             await page.evaluate("by => document.fonts.ready.then(() => scrollBy(0, by))", scrolled)

@@ -4,6 +4,20 @@ export const servedPage = () => document.getElementById("served");
 /** `public/served.js` looks for this. */
 const RETURNING = "readmark:returning";
 
+const waiting = new Set<() => void>();
+
+/** For an effect that looks at the screen: it starts once the served page no longer covers that. */
+export function onceUncovered(start: () => () => void) {
+  if (!servedPage()) return start();
+  let stop: (() => void) | undefined;
+  const begin = () => (stop = start());
+  waiting.add(begin);
+  return () => {
+    waiting.delete(begin);
+    stop?.();
+  };
+}
+
 export function takeOver(root: HTMLElement) {
   // The server has led here from a merged topic, whose view brings along a draft.
   const merged = /^#merged=(\d+)$/.exec(location.hash)?.[1];
@@ -14,6 +28,7 @@ export function takeOver(root: HTMLElement) {
     if (!view?.firstChild || view.querySelector(".skeleton")) return;
     observer.disconnect();
     servedPage()?.remove();
+    for (const begin of waiting) begin();
     // They describe the first view only.
     for (const tag of document.head.querySelectorAll("[data-served]")) tag.remove();
     try {

@@ -1,8 +1,8 @@
 import { t } from "@lingui/core/macro";
-import type { SentPost, Thread, ThreadData } from "@readmark/client";
-import { useShown } from "@readmark/client/react";
-import { Fragment, useRef, useState } from "react";
+import { watchShown, type SentPost, type Thread, type ThreadData } from "@readmark/client";
+import { Fragment, useEffect, useRef, useState } from "react";
 import { Earlier, Later, NewDivider } from "../reading/ThreadEnds";
+import { onceUncovered } from "../shell/served";
 import { savedPlace, servedCursor, usePlace } from "./place";
 import { PostCard } from "./PostCard";
 import { Skipped } from "./Skipped";
@@ -26,7 +26,7 @@ export function PostList({ thread, data, visit, target, picked, onPick, onQuote 
     return nodes.find((post) => post.id === id);
   });
   usePlace(list, visit, arrival?.id ?? (target ? "" : "first-new"));
-  useShown(list, thread);
+  useEffect(() => onceUncovered(() => watchShown(list.current!, thread)), [thread]);
 
   const firstNew = topic.firstNewPost;
   const card = (post: SentPost, isUnread: boolean) => (
