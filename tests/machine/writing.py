@@ -99,5 +99,7 @@ class Writing(Stage):
     async def approve(self, which):
         post = pick(self.waiting_posts(), which)
         self.did("approvePost", post)
-        await self.admin.mutate("approvePost", postId=post.id)
+        # Erasing its author has edited it.
+        seen = await self.admin.node("Post", post.id, "version")
+        await self.admin.mutate("approvePost", postId=post.id, **seen)
         self.publish(post)
