@@ -22,15 +22,16 @@ from benchmarks.report import Report
 from benchmarks.stage import SIZES, Forum, Stage, open_stage
 
 PARTS = (
-    "receipts",
     "designs",
     "requests",
     "pages",
     "fan-out",
     "fair-share",
     "posting",
-    "import",
     "pruning",
+    # Last, so that what these two store disturbs no other part.
+    "receipts",
+    "import",
 )
 
 

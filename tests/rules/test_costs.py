@@ -4,6 +4,7 @@ import pytest
 
 from readmark.core import clock
 from readmark.models.database import Sql
+from readmark.models.sql.flags import FEW_IGNORES
 from readmark.services.base.count_cache import CountCache
 from readmark.services.content import flags
 from tests.rules.helpers import forum_flags, log_rows, mark_all_read, thread
@@ -57,6 +58,11 @@ async def test_a_list_runs_as_many_statements_for_50_items_as_for_one(site, admi
         return {name: await cost(site, member.query(query)) for name, query in LISTS.items()}
 
     long_topic = (await admin.create_topic(forum)).topic
+    # Fewer ignores than that would save the short lists one statement.
+    for _ in range(FEW_IGNORES):
+        writer = await site.guest()
+        await writer.reply(long_topic)
+        await member.mutate("ignore", targetId=writer.id)
     await grow()
     for_few = await costs()
     for _ in range(49):
