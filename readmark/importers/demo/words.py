@@ -17,8 +17,8 @@ WELCOME = f"""\
 ## Things to try
 
 1. Stay on the front page for a moment. Forums light up as posts arrive.
-2. A topic is **new** when it has posts that you have not read. It is **fresh** when it began
-   after your first visit and you have never opened it.
+2. A topic is **new** when it has posts that you have not read. It is **fresh** when it began \
+after your first visit and you have never opened it.
 3. Open a second window beside this one. What you read in one clears in the other.
 4. Write a reply. You need no account, and your own posts are never new to you.
 5. Ignore a topic, an author or a forum, and the counts drop at once.
