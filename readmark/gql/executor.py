@@ -43,14 +43,7 @@ class ColumnExecutor(ClosingExecutor):
         switches = [pair for pair in self.variable_values.coerced.items() if type(pair[1]) is bool]
         plan = _Plan((self.operation, self.fragments))
         self._plan = _plans.setdefault((id(self.operation), *switches), plan)
-        # Each event of a subscription runs on a copy of this, so it starts from nothing too.
         self._size = 0
-
-    def __copy__(self) -> "ColumnExecutor":
-        """Several times as quick as `copy`'s own way."""
-        twin = object.__new__(type(self))
-        twin.__dict__ = self.__dict__.copy()
-        return twin
 
     def execute_field(
         self,
