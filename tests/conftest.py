@@ -11,6 +11,7 @@ from readmark.core import clock
 from readmark.services.accounts import passwords
 from tests.support.databases import Databases
 from tests.support.local import serve_locally
+from tests.support.mail import Mailbox
 from tests.support.programs import Postgres, Redis, postgres_folder
 
 pytest_plugins = ["tests.support.quick"]
@@ -129,3 +130,9 @@ async def admin(site):
 async def forum(admin):
     """Anyone may read and write in it."""
     return await admin.create_forum()
+
+
+@pytest.fixture
+def mailbox():
+    with Mailbox() as running:
+        yield running

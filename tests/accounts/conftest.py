@@ -1,13 +1,5 @@
 import pytest
 
-from tests.support.mail import Mailbox
-
-
-@pytest.fixture
-def mailbox():
-    with Mailbox() as running:
-        yield running
-
 
 @pytest.fixture
 async def ada(site):

@@ -3,13 +3,7 @@ from playwright.async_api import expect
 
 from tests.browser.windows import button, choose, submit, until, visit
 from tests.mailing.support import unsubscribe_path
-from tests.support.mail import Mailbox, token_in
-
-
-@pytest.fixture
-def mailbox():
-    with Mailbox() as running:
-        yield running
+from tests.support.mail import token_in
 
 
 @pytest.fixture

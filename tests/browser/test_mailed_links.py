@@ -4,14 +4,8 @@ import pytest
 from playwright.async_api import expect
 
 from tests.browser.windows import answers_lost, button, link, submit, until, visit
-from tests.support.mail import Mailbox, token_in
+from tests.support.mail import token_in
 from tests.support.people import PASSWORD
-
-
-@pytest.fixture
-def mailbox():
-    with Mailbox() as running:
-        yield running
 
 
 @pytest.fixture

@@ -9,19 +9,12 @@ from readmark.core import clock
 from readmark.jobs import outbox as worker
 from tests.operations.support import eventually
 from tests.support.local import run_errands
-from tests.support.mail import Mailbox
 from tests.support.people import PASSWORD
 from tests.support.receivers import LOOPBACK
 
 LISTED = (
     "{ webhooks { isOn offReason deliveries { nodes { id key event outcome tries detail } } } }"
 )
-
-
-@pytest.fixture
-def mailbox():
-    with Mailbox() as running:
-        yield running
 
 
 @pytest.fixture

@@ -1,13 +1,6 @@
 import pytest
 
 from tests.mailing.support import confirmed
-from tests.support.mail import Mailbox
-
-
-@pytest.fixture
-def mailbox():
-    with Mailbox() as running:
-        yield running
 
 
 @pytest.fixture

@@ -20,7 +20,6 @@ from tests.moderation.test_permissions import (
     world,  # noqa: F401
 )
 from tests.operations.filling import contents
-from tests.support.mail import Mailbox
 from tests.support.people import PASSWORD
 from tests.support.racing import before_the_lock
 
@@ -42,12 +41,6 @@ EXEMPT = {
 }
 CASES = MUTATIONS | WRITING
 IN_A_FORUM = re.compile(r"\$(forum|topic|post|deleted|waiting|private_\w+|token_for_post)\b")
-
-
-@pytest.fixture
-def mailbox():
-    with Mailbox() as running:
-        yield running
 
 
 @pytest.fixture

@@ -8,14 +8,7 @@ from readmark.services.writes.announcing import WebhookEvent
 from tests.importing.store.old_site import posts_of
 from tests.mailing.support import mails_after, text
 from tests.support.local import run_errands
-from tests.support.mail import Mailbox
 from tests.support.receivers import LOOPBACK, Receiver
-
-
-@pytest.fixture
-def mailbox():
-    with Mailbox() as running:
-        yield running
 
 
 @pytest.fixture
