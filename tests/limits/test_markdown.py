@@ -3,7 +3,6 @@ import re
 import threading
 from html.parser import HTMLParser
 
-import psutil
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -13,7 +12,7 @@ from readmark.core.errors import BadInput
 from readmark.services.content import markdown
 from tests.limits.inputs import SLOW_MARKDOWN, SWELLING_MARKDOWN
 from tests.support.people import failure
-from tests.support.programs import wait_for
+from tests.support.programs import children_running, is_alive, wait_for
 
 LONG = "A paragraph with *stress*, `code`, Ёж, 😀 and a [link](https://example.org).\n\n" * 100
 
@@ -47,11 +46,6 @@ class SafetyCheck(HTMLParser):
                 assert not value.lower().startswith(("javascript:", "vbscript:", "data:"))
         if tag == "a":
             assert dict(attributes)["rel"] == "nofollow ugc noopener noreferrer"
-
-
-def workers():
-    alive = [p for p in psutil.Process().children() if p.status() != psutil.STATUS_ZOMBIE]
-    return [process for process in alive if markup.__name__ in process.cmdline()]
 
 
 @pytest.mark.parametrize("body", UNSAFE)
@@ -90,10 +84,10 @@ async def test_markdown_past_its_time_is_refused_and_the_next_is_served(monkeypa
 
 async def test_a_worker_that_was_killed_is_replaced():
     await markdown.render(LONG, "")
-    killed = workers()
+    killed = children_running(markup.__name__)
     for worker in killed:
         worker.kill()
-    wait_for(lambda: not workers(), "the workers to end")
+    wait_for(lambda: not any(map(is_alive, killed)), "the workers to end")
     assert killed
     assert await markdown.render(LONG, "") == markup.to_html(LONG)
 

@@ -8,12 +8,11 @@ import subprocess
 import sys
 from pathlib import Path
 
-import psutil
 import pytest
 
 from tests.support.people import Site
 from tests.support.processes import ROOT, Server, run_readmark
-from tests.support.programs import free_port, is_listening, wait_for
+from tests.support.programs import children_running, free_port, is_alive, is_listening, wait_for
 
 
 @pytest.fixture
@@ -29,16 +28,7 @@ def refusal(environment, *arguments):
 
 
 def workers_of(server):
-    children = psutil.Process(server.process.pid).children()
-    return [child for child in children if "--multiprocessing-fork" in command_of(child)]
-
-
-def command_of(process):
-    """Empty once it has ended."""
-    try:
-        return process.cmdline()
-    except psutil.Error:
-        return []
+    return children_running("--multiprocessing-fork", server.process.pid)
 
 
 def test_a_wrong_setting_is_named(empty):
@@ -138,7 +128,7 @@ async def test_a_dead_worker_is_replaced_and_sigterm_ends_them_all(cluster_envir
             assert await (await site.guest()).new_topics() == []
         second = workers_of(server)
         assert server.stop() == 0
-        assert not any(map(command_of, second))
+        assert not any(map(is_alive, second))
         assert server.output.count("GraphiQL is at") == 1
         assert "Traceback" not in server.output
 
@@ -148,9 +138,9 @@ def test_workers_end_when_their_parent_is_killed(cluster_environment):
         workers = workers_of(server)
         try:
             server.process.kill()
-            wait_for(lambda: not any(map(command_of, workers)), "the workers to end")
+            wait_for(lambda: not any(map(is_alive, workers)), "the workers to end")
         finally:
-            for worker in filter(command_of, workers):
+            for worker in filter(is_alive, workers):
                 worker.kill()
         assert len(workers) == 2
         assert not is_listening(server.port)

@@ -41,15 +41,25 @@ def kill_with_children(process):
         for doomed in [*children, parent]:
             with suppress(psutil.NoSuchProcess):
                 doomed.kill()
-        wait_for(lambda: not any(map(_is_alive, children)), "child processes to end")
+        wait_for(lambda: not any(map(is_alive, children)), "child processes to end")
     process.wait()
 
 
-def _is_alive(process):
+def is_alive(process):
     try:
         return process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
+
+
+def children_running(argument, parent_id=None):
+    """Those that have `argument` in their command. One may end while it is looked at."""
+    found = []
+    for child in psutil.Process(parent_id).children():
+        with suppress(psutil.NoSuchProcess):
+            if argument in child.cmdline():
+                found.append(child)
+    return found
 
 
 def postgres_folder():
