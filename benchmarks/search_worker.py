@@ -21,10 +21,10 @@ IS_RELEASED = sys.argv[1] == "released"
 
 if IS_RELEASED:
     from readmark.services.runtime import open_runtime
-    from readmark.services.search import _entry as make_entry
     from readmark.services.visitor import Client
 
     from readmark.services import identify, search
+    from readmark.services.search import _entry as make_entry
 
     def find(visitor, query, **filters):
         return search.find(visitor, search.wanted_words(query), Window(20), **filters)
@@ -33,17 +33,18 @@ else:
     from readmark.services.base import identify
     from readmark.services.base.runtime import open_runtime
     from readmark.services.base.visitor import Client
-    from readmark.services.content import search, search_entries, search_query
     from readmark.services.notifications import pending
+    from readmark.services.search import entries, finding
+    from readmark.services.search.query import parse
     from readmark.services.telling import badges
 
     def make_entry(post_id, author_id, forum_id, title, body_html):
-        terms = search_entries.terms(title, body_html, "")
-        return search_entries.entry(post_id, author_id, forum_id, terms)
+        terms = entries.terms(title, body_html, "")
+        return entries.entry(post_id, author_id, forum_id, terms)
 
     def find(visitor, query, order="RELEVANCE", **filters):
-        asked = search_query.parse(query, visitor.site.language)
-        return search.find(visitor, asked, Window(20), order=search.Order[order], **filters)
+        asked = parse(query, visitor.site.language)
+        return finding.find(visitor, asked, Window(20), order=finding.Order[order], **filters)
 
 
 async def call(visitors, query=None, counts_of=0, **filters):

@@ -13,7 +13,7 @@ TOPIC_KEY_LENGTH = 500
 TOPIC_KEYS_PER_CALL = 100
 SEARCH_LENGTH = 200
 SEARCH_PREFIXES = 3
-# `services.content.search_entries` relies on no fewer.
+# `services.search.entries` relies on no fewer.
 SHORTEST_SEARCH_PREFIX = 3
 PASSWORD_LENGTH = 1_000
 IMPORTED_PASSWORD_ROUNDS = 2_000_000

@@ -7,7 +7,7 @@ from contextlib import suppress
 from readmark.core.errors import Unavailable
 from readmark.jobs.schedule import REST_FACTOR
 from readmark.services.base.runtime import Runtime
-from readmark.services.content.search_rebuilding import rebuild_batch
+from readmark.services.search.rebuilding import rebuild_batch
 
 _LOOK_SECONDS = 5
 

@@ -11,22 +11,22 @@ from readmark.gql.ids import parse_id
 from readmark.gql.pages import Connection, First
 from readmark.gql.types.post import Post
 from readmark.services.base.loading import Later
-from readmark.services.content import search as service
-from readmark.services.content import search_query, search_snippets
+from readmark.services.search import finding, snippets
+from readmark.services.search.query import Query, parse
 
 
 @strawberry.enum
 class SearchOrder(Enum):
     RELEVANCE = strawberry.enum_value(
-        service.Order.RELEVANCE.value,
+        finding.Order.RELEVANCE.value,
         description="Exact forms first, then titles, then repeated words, then the latest.",
     )
-    NEWEST = strawberry.enum_value(service.Order.NEWEST.value, description="By `createdAt`.")
-    OLDEST = strawberry.enum_value(service.Order.OLDEST.value, description="By `createdAt`.")
+    NEWEST = strawberry.enum_value(finding.Order.NEWEST.value, description="By `createdAt`.")
+    OLDEST = strawberry.enum_value(finding.Order.OLDEST.value, description="By `createdAt`.")
 
 
 class _FoundPost(Post):
-    asked: search_query.Query
+    asked: Query
 
 
 @field_of(
@@ -37,7 +37,7 @@ class _FoundPost(Post):
 def snippet_html(root: Post) -> Later[str | None]:
     if not isinstance(root, _FoundPost):
         return None
-    return root.scope.loaders.get(search_snippets.load, (root.row.body_html, root.asked))
+    return root.scope.loaders.get(snippets.load, (root.row.body_html, root.asked))
 
 
 @query(
@@ -67,10 +67,10 @@ async def search(
     ] = False,
     order_by: SearchOrder = SearchOrder.RELEVANCE,
 ) -> Connection[Post]:
-    scope, order = await info.context.scope(), service.Order(order_by.value)
-    asked = search_query.parse(query, scope.visitor.site.language)
+    scope, order = await info.context.scope(), finding.Order(order_by.value)
+    asked = parse(query, scope.visitor.site.language)
     window = pages.window(order.key_length, first, after)
-    hits = await service.find(
+    hits = await finding.find(
         scope.visitor,
         asked,
         window,
@@ -80,7 +80,7 @@ async def search(
         author_id=_filter("Author", author_id),
     )
 
-    def found(hit: service.Hit) -> Post:
+    def found(hit: finding.Hit) -> Post:
         post = _FoundPost(scope=scope, row=hit.post)
         post.asked = asked
         return post

@@ -1,4 +1,4 @@
-from readmark.services.content.search_rebuilding import rebuild_batch
+from readmark.services.search.rebuilding import rebuild_batch
 
 SEARCH = """query($query: String!, $first: Int, $after: String, $forumId: ID, $authorId: ID,
         $onlyNew: Boolean! = false, $orderBy: SearchOrder! = RELEVANCE) {

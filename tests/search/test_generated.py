@@ -1,6 +1,6 @@
 import random
 
-from readmark.services.content import search
+from readmark.services.search import finding
 from tests.search import model
 from tests.search.support import all_pages
 from tests.support.local import serve_locally
@@ -9,7 +9,7 @@ from tests.support.local import serve_locally
 async def test_both_databases_find_what_the_model_does_in_its_order(
     sqlite_databases, postgres_databases, monkeypatch
 ):
-    monkeypatch.setattr(search, "_REACHES", (8, 30, None))
+    monkeypatch.setattr(finding, "_REACHES", (8, 30, None))
     answers, ranks = [], set()
     for databases in sqlite_databases, postgres_databases:
         chance = random.Random(1)

@@ -5,8 +5,8 @@ import asyncio
 import pytest
 
 from readmark.models.database import Sql, transaction
-from readmark.services.content import search_entries, search_rebuilding
-from readmark.services.content.search_rebuilding import rebuild_batch
+from readmark.services.search import entries, rebuilding
+from readmark.services.search.rebuilding import rebuild_batch
 from tests.operations.support import url_of
 from tests.search.support import found, ids, rebuild
 from tests.support.local import serve_locally
@@ -18,13 +18,13 @@ ENTRIES = Sql("SELECT id, words FROM search_entry ORDER BY id")
 
 @pytest.fixture(autouse=True)
 def _small_batches(monkeypatch):
-    monkeypatch.setattr(search_rebuilding, "_MOST_POSTS", 2)
+    monkeypatch.setattr(rebuilding, "_MOST_POSTS", 2)
 
 
 async def assert_current():
     stored = dict(map(tuple, await ENTRIES.rows()))
     async with transaction():
-        await search_entries.reindex(stored)
+        await entries.reindex(stored)
     assert dict(map(tuple, await ENTRIES.rows())) == stored
 
 
@@ -71,7 +71,7 @@ async def test_a_batch_that_fails_is_done_again(admin, forum, monkeypatch):
     await admin.mutate("updateSite", language="de")
     await rebuild_batch()
     with monkeypatch.context() as broken, pytest.raises(ZeroDivisionError):
-        broken.setattr(search_entries, "terms", lambda *_: 1 / 0)
+        broken.setattr(entries, "terms", lambda *_: 1 / 0)
         await rebuild_batch()
     assert await rebuild() == 3  # Two with posts, and one that finds the end.
     assert len(await found(admin, "Zeitung")) == 6
@@ -80,17 +80,17 @@ async def test_a_batch_that_fails_is_done_again(admin, forum, monkeypatch):
 async def test_an_edit_between_a_batchs_reading_and_writing_is_kept(admin, forum, monkeypatch):
     post = await admin.create_topic(forum, body="Zeitungen")
     await admin.mutate("updateSite", language="de")
-    store, edits = search_entries.sql.STORE.run, []
+    store, edits = entries.sql.STORE.run, []
 
-    async def edit_first(entries):
+    async def edit_first(**given):
         if not edits:
             edits.append(
                 asyncio.create_task(admin.mutate("editPost", postId=post.id, body="Otter"))
             )
             await asyncio.wait(edits, timeout=0.5)  # It gets no further than the batch's lock.
-        await store(entries=entries)
+        await store(**given)
 
-    monkeypatch.setattr(search_entries.sql.STORE, "run", edit_first)
+    monkeypatch.setattr(entries.sql.STORE, "run", edit_first)
     await rebuild()
     await edits[0]
     assert (await found(admin, "otter"), await found(admin, "Zeitungen")) == (ids(post), [])

@@ -6,7 +6,7 @@ import pytest
 from readmark.gql.ids import page_cursor
 from readmark.models.database import Sql, transaction
 from readmark.models.tables.search import SearchEntry
-from readmark.services.content import search_entries
+from readmark.services.search import entries
 from tests.search.support import found, ids, page
 from tests.support.docs import code_blocks
 from tests.support.people import failure
@@ -121,7 +121,7 @@ async def test_pages_run_across_far_apart_ids(site, admin, forum):
                     body_html)
                 SELECT CAST(:id AS BIGINT), topic_id, author_id, -CAST(:id AS BIGINT), state,
                     created_at, body, body_html FROM post WHERE id = 1""").run(id=post_id)
-            await search_entries.reindex([post_id])
+            await entries.reindex([post_id])
     everything = await found(admin, "otter")
     assert (len(everything), everything[-1]) == (5, posts[0].id)
     after = None

@@ -5,7 +5,7 @@ import random
 
 from readmark.models.database import Sql, transaction
 from readmark.models.sql import search as sql
-from readmark.services.content import search_rebuilding
+from readmark.services.search import rebuilding
 from readmark.upgrades import search_index
 from tests.operations.support import eventually, url_of
 from tests.search import model
@@ -21,7 +21,7 @@ print(json.dumps(_entries(json.loads(sys.argv[1]))))"""
 
 
 async def test_no_result_is_lost_or_wrong_at_any_stage(site, admin, released_code, monkeypatch):
-    monkeypatch.setattr(search_rebuilding, "_MOST_POSTS", 20)
+    monkeypatch.setattr(rebuilding, "_MOST_POSTS", 20)
     chance = random.Random(2)
     posts = await model.write_posts(chance, site, admin, 50)
     sources = await sql.SOURCES.rows(ids=await Sql("SELECT id FROM post").column())
@@ -31,7 +31,7 @@ async def test_no_result_is_lost_or_wrong_at_any_stage(site, admin, released_cod
         await sql.STORE.run(entries=entries)
         await search_index.run()
 
-    for advance in search_rebuilding.rebuild_batch, rebuild, rebuild:
+    for advance in rebuilding.rebuild_batch, rebuild, rebuild:
         stale_below = await sql.UPGRADING_BELOW.value() or 0
         for _ in range(50):
             parts, text, options = model.some_query(chance, posts)

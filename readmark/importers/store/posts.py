@@ -28,9 +28,11 @@ from readmark.models.tables.content import State
 from readmark.models.tables.importing import LeadsTo
 from readmark.models.tables.people import AuthorKind
 from readmark.models.tables.uploads import Holder
-from readmark.services.content import old_addresses, search_entries, search_rebuilding
+from readmark.services.content import old_addresses
 from readmark.services.content.made_up import ERASED_TEXT
 from readmark.services.posts.reactions import EMOJI
+from readmark.services.search import entries as search_entries
+from readmark.services.search import rebuilding
 
 _POST_COLUMNS = """id topic_id author_id position state created_at edited_at import_key
     import_digest editor_id body body_html"""
@@ -138,7 +140,7 @@ async def _add_posts(job: Job, new: _New, people: _People) -> dict[str, int]:
         await search.STORE.run(entries=entries)
     # An admin may have changed the site's language since these terms were made.
     if job.language != await search_entries.language():
-        await search_rebuilding.begin()
+        await rebuilding.begin()
     return ids
 
 

@@ -17,7 +17,7 @@ from typing import Any, NamedTuple, TypeVar
 from readmark.core import markup
 from readmark.core.errors import SetupError
 from readmark.importers.store import fitting
-from readmark.services.content import search_entries
+from readmark.services.search import entries as search_entries
 
 T = TypeVar("T")
 

@@ -34,7 +34,7 @@ from readmark.models.tables.people import Session
 from readmark.services.base import imported_sites
 from readmark.services.base.imported_sites import ImportedSite
 from readmark.services.base.runtime import Runtime
-from readmark.services.content import search_entries
+from readmark.services.search import entries as search_entries
 from readmark.services.telling import unread
 from readmark.services.writes.announcing import WebhookEvent, hooks_for
 from readmark.services.writes.writing import site_write

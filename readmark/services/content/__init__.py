@@ -1,1 +1,1 @@
-"""Finding, checking, rendering and searching what people wrote."""
+"""Finding, checking and rendering what people wrote."""

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from readmark.services.content import lookup, search_entries
+from readmark.services.content import lookup
+from readmark.services.search import entries
 from readmark.services.writes import events
 from readmark.services.writes.events import Event
 
@@ -15,17 +16,17 @@ async def follow(happened: Sequence[Event]) -> None:
                 | events.PostPublished(post, was_approved=False)
                 | events.PostEdited(post)
             ):
-                await search_entries.reindex([post.id])
+                await entries.reindex([post.id])
             case events.OpeningPostReplaced(post):
                 now = await lookup.stored_post(post.id)
-                await search_entries.reindex([post.opening_post_id, now.opening_post_id])
+                await entries.reindex([post.opening_post_id, now.opening_post_id])
             case events.Imported(post_ids) | events.MemberErased(post_ids):
-                await search_entries.reindex(post_ids)
+                await entries.reindex(post_ids)
             case events.TopicRenamed(topic):
-                await search_entries.reindex([topic.opening_post_id])
+                await entries.reindex([topic.opening_post_id])
             case events.TopicMoved(topic, to_forum_id):
-                await search_entries.refile(topic.id, topic.forum_id, to_forum_id)
+                await entries.refile(topic.id, topic.forum_id, to_forum_id)
             case events.TopicSplit(topic, new_topic_id):
-                await search_entries.reindex_titles(topic, new_id=new_topic_id)
+                await entries.reindex_titles(topic, new_id=new_topic_id)
             case events.TopicMerged(topic, into):
-                await search_entries.reindex_titles(topic, into)
+                await entries.reindex_titles(topic, into)

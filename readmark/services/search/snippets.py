@@ -8,7 +8,7 @@ from itertools import chain, islice
 from readmark.core import limits, words
 from readmark.core.fair import pacing
 from readmark.services.content import post_text
-from readmark.services.content.search_query import Query
+from readmark.services.search.query import Query
 
 _LENGTH = 200
 _LEAD = 60

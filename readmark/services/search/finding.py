@@ -15,9 +15,10 @@ from readmark.models.sql.search import SOURCES, UPGRADING_BELOW
 from readmark.models.sql.search_finding import Match, Shape
 from readmark.services.base.rate_limits import Action
 from readmark.services.base.visitor import Visitor
-from readmark.services.content import flags, post_text, search_entries, search_ranks
-from readmark.services.content.search_query import Query, Term
-from readmark.services.content.search_ranks import RANKS, Conditions
+from readmark.services.content import flags, post_text
+from readmark.services.search import entries
+from readmark.services.search.query import Query, Term
+from readmark.services.search.ranks import RANKS, Conditions, needs_current_entries
 
 # For so few, it is quicker to let the index pass over the other forums than to look up each match.
 _FEW_FORUMS = 10
@@ -67,12 +68,12 @@ async def find(
     among = await _new_post_ids(visitor, forums) if only_new else None
     if among == []:
         return []
-    filters = [] if author_id is None else [Match.term(search_entries.author_word(author_id))]
+    filters = [] if author_id is None else [Match.term(entries.author_word(author_id))]
     if len(forums) <= _FEW_FORUMS and len(forums) < len(access.tree.forums):
         # Topics that were moved out of a forum as it was deleted are still filed under it.
         filed = forums + await sql.HIDDEN_FORUMS.column()
-        filters.append(Match.any_of(Match.term(search_entries.forum_word(f)) for f in filed))
-    stale_below = search_ranks.needs_current_entries(query) and await UPGRADING_BELOW.value()
+        filters.append(Match.any_of(Match.term(entries.forum_word(f)) for f in filed))
+    stale_below = needs_current_entries(query) and await UPGRADING_BELOW.value()
     search = _Search(query, filters, forums, among, stale_below or 0)
     if order is Order.RELEVANCE:
         return await search.by_rank(window)

@@ -8,7 +8,7 @@ from itertools import accumulate
 
 from readmark.models.database import transaction
 from readmark.models.sql import search as sql
-from readmark.services.content import search_entries
+from readmark.services.search import entries
 
 log = logging.getLogger(__name__)
 
@@ -18,7 +18,7 @@ _MOST_CHARACTERS = 100_000
 
 
 async def begin() -> None:
-    await sql.BEGIN_REBUILD.run(language=await search_entries.language())
+    await sql.BEGIN_REBUILD.run(language=await entries.language())
 
 
 async def rebuild_batch() -> bool:
@@ -36,7 +36,7 @@ async def rebuild_batch() -> bool:
         ]
         # Before the posts are read: an edit is then either seen here, or writes its entry later.
         await sql.LOCK_ENTRIES.run(ids=ids)
-        await search_entries.reindex(ids)
+        await entries.reindex(ids)
         await sql.ADVANCE_REBUILD.run(below=min(ids, default=0))
     if not ids:
         log.info("The search index is rebuilt")

@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 
 from readmark.core import words
 from readmark.models.sql.search_finding import Condition, Match
-from readmark.services.content import search_entries as entries
-from readmark.services.content.search_entries import FOUR_TIMES, IN_TITLE, STEM, TWICE
-from readmark.services.content.search_query import Query, Term
+from readmark.services.search import entries
+from readmark.services.search.entries import FOUR_TIMES, IN_TITLE, STEM, TWICE
+from readmark.services.search.query import Query, Term
 
 RANKS = 8
 # GIN tests a condition at each post that has one of its rarer forms, so a short one goes first.
