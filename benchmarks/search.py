@@ -41,6 +41,8 @@ COMPARED = {
 TODAY_ONLY = {
     "The commonest prefix": {"query": f"{COMMON}*"},
     "The commonest prefix and a rare word": {"query": f"{COMMON}* {RARE}"},
+    "The commonest prefix and a word in 3% of posts": {"query": f"{COMMON}* {WORDS[99]}"},
+    "The commonest prefix and a rare one": {"query": f"{COMMON}* {RARE}*"},
     "The three commonest prefixes, by one author": {
         "query": " ".join(f"{word}*" for word in WORDS[:3]),
         "author_id": 7,

@@ -1,6 +1,6 @@
 import random
 
-from readmark.services.search import finding
+from readmark.services.search import finding, shortlist
 from tests.search import model
 from tests.search.support import all_pages
 from tests.support.local import serve_locally
@@ -10,6 +10,9 @@ async def test_both_databases_find_what_the_model_does_in_its_order(
     sqlite_databases, postgres_databases, monkeypatch
 ):
     monkeypatch.setattr(finding, "_REACHES", (8, 30, None))
+    # So that some prefixes are checked on a shortlist, and others are left to the index.
+    monkeypatch.setattr(shortlist, "_MOST_POSTS", 25)
+    monkeypatch.setattr(shortlist, "_MOST_WORK", 10_000)
     answers, ranks = [], set()
     for databases in sqlite_databases, postgres_databases:
         chance = random.Random(1)

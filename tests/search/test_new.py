@@ -9,7 +9,7 @@ FLAGS = '{ search(query: "otter", orderBy: OLDEST) { nodes { id isNew } } }'
 async def assert_new(person, *posts):
     flagged = (await person.query(FLAGS))["search"]["nodes"]
     assert [post["id"] for post in flagged if post["isNew"]] == ids(*posts)
-    for query in "otter", "ott*", '"sea otters"':
+    for query in "otter", "ott*", "sea ott*", '"sea otters"':
         for order, step in ("OLDEST", 1), ("NEWEST", -1), ("RELEVANCE", -1):
             seen = await all_pages(person, query, onlyNew=True, orderBy=order, first=2)
             assert seen == ids(*posts)[::step]

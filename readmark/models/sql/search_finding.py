@@ -1,9 +1,9 @@
 """Querying the full-text index.
 
-Each statement gives the first `:size` visible posts in `:forums` that meet a `Condition`.
+A page is the first `:size` visible posts in `:forums` that meet a `Condition`.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 from typing import NamedTuple
 
@@ -20,36 +20,57 @@ class Match(NamedTuple):
 
     tsquery: str
     fts5: str
+    # For `ids`: a text that the entry holds, or how to combine the ids of several parts.
+    plain: "str | tuple[Callable[..., set[int]], tuple[Match, ...]]"
 
     @classmethod
     def term(cls, term: str) -> "Match":
-        return cls(f"'{term}'", f'"{term}"')
+        return cls(f"'{term}'", f'"{term}"', f" {term} ")
 
     @classmethod
     def prefix(cls, start: str) -> "Match":
-        return cls(f"'{start}':*", f'"{start}"*')
+        return cls(f"'{start}':*", f'"{start}"*', f" {start}")
 
     @classmethod
     def all_of(cls, parts: Iterable["Match"]) -> "Match":
-        return cls._joined(parts, " & ", " AND ")
+        return cls._joined(parts, " & ", " AND ", set.intersection)
 
     @classmethod
     def any_of(cls, parts: Iterable["Match"]) -> "Match":
-        return cls._joined(parts, " | ", " OR ")
+        return cls._joined(parts, " | ", " OR ", set.union)
 
     @classmethod
-    def _joined(cls, parts: Iterable["Match"], in_tsquery: str, in_fts5: str) -> "Match":
-        distinct = list(dict.fromkeys(parts))
+    def _joined(
+        cls,
+        parts: Iterable["Match"],
+        in_tsquery: str,
+        in_fts5: str,
+        combine: Callable[..., set[int]],
+    ) -> "Match":
+        distinct = tuple(dict.fromkeys(parts))
         if len(distinct) == 1:
             return distinct[0]
-        tsqueries, fts5s = zip(*distinct, strict=True)
-        return cls(f"({in_tsquery.join(tsqueries)})", f"({in_fts5.join(fts5s)})")
+        tsqueries, fts5s, _ = zip(*distinct, strict=True)
+        return cls(
+            f"({in_tsquery.join(tsqueries)})", f"({in_fts5.join(fts5s)})", (combine, distinct)
+        )
 
     def without(self, others: list["Match"]) -> "Match":
         if not others:
             return self
         other = self.any_of(others)
-        return Match(f"({self.tsquery} & !{other.tsquery})", f"({self.fts5} NOT {other.fts5})")
+        return Match(
+            f"({self.tsquery} & !{other.tsquery})",
+            f"({self.fts5} NOT {other.fts5})",
+            (set.difference, (self, other)),
+        )
+
+    def ids(self, having: Callable[[str], set[int]]) -> set[int]:
+        """Those that meet it, without the index. `having` gives those whose entries hold a text."""
+        if isinstance(self.plain, str):
+            return having(self.plain)
+        combine, parts = self.plain
+        return combine(*(part.ids(having) for part in parts))
 
 
 class Condition(NamedTuple):
@@ -57,25 +78,28 @@ class Condition(NamedTuple):
 
     own: str
     required: str
-    fts5: str
+    whole: Match
 
     @classmethod
     def of(cls, own: Match, required: list[Match], without: list[Match]) -> "Condition":
         return cls(
             own.tsquery,
             Match.all_of(required or [own]).without(without).tsquery,
-            Match.all_of([own, *required]).without(without).fts5,
+            Match.all_of([own, *required]).without(without),
         )
+
+    def spelled(self) -> dict[str, str]:
+        return {"own": self.own, "required": self.required, "fts5": self.whole.fts5}
 
 
 class Shape(NamedTuple):
     """What a search needs beyond terms."""
 
-    has_prefix: bool
+    has_prefix: bool = False
     # Entries from `:ordered_from` on must hold all `:phrases`, and no `:excluded_phrases`.
-    has_phrases: bool
+    has_phrases: bool = False
     # Only the posts with the ids `:among`.
-    is_among: bool
+    is_among: bool = False
 
 
 HIDDEN_FORUMS = Sql("SELECT id FROM forum WHERE is_hidden")
@@ -134,11 +158,27 @@ def _fts5_matches(shape: Shape, wanted_id: str, fts5: str = ":fts5") -> str:
           AND {_IS_SHOWN}"""
 
 
+# Any `:size` entries that meet a spelled condition without prefixes, whoever may read their posts.
+SOME_IDS = Sql(
+    f"""SELECT hit.id
+        FROM (SELECT CAST(:own AS TEXT), CAST(:required AS TEXT)) asked (own, required)
+        CROSS JOIN generate_series(0, (SELECT max(id) FROM search_entry) / {SPAN}) span
+        CROSS JOIN LATERAL ({_gin_matches(Shape(), "CAST('span_' || span AS tsquery)", "TRUE")}) hit
+        LIMIT :size""",
+    sqlite="SELECT rowid FROM search_index WHERE search_index MATCH :fts5 LIMIT :size",
+)
+# All of them, or none if they have more than so many `:characters`.
+ENTRIES = Sql("""
+    SELECT id, words FROM search_entry WHERE id IN :ids
+      AND (SELECT sum(length(words)) FROM search_entry WHERE id IN :ids) <= :characters""")
+
+
 @cache
 def by_rank(shape: Shape, count: int) -> Sql:
     """Rank by rank until the page is full, and in each from the highest id down to `:low`.
 
-    Takes so many `:ranks`, as (rank, the id to stay below, *condition). A row starts with its rank.
+    Takes so many `:ranks`, as (rank, the id to stay below, *the spelled condition).
+    A row starts with its rank.
     """
     matches = _gin_matches(shape, "step.spans", "id >= step.low AND id < step.high")
 
@@ -168,7 +208,7 @@ def by_rank(shape: Shape, count: int) -> Sql:
 def by_date(shape: Shape, *, newest_first: bool, is_near: bool) -> Sql:
     """Past the post `:id` of `:date`. `is_near` looks only at the `:reach` posts that come next.
 
-    Takes the condition's parts by their names.
+    Takes a spelled condition.
     """
     past, direction = ("<", "DESC") if newest_first else (">", "ASC")
     is_past = f"(p.created_at, p.id) {past} (CAST(:date AS BIGINT), CAST(:id AS BIGINT))"

@@ -12,13 +12,14 @@ from readmark.models.sql import search_finding as sql
 from readmark.models.sql.pages import HIGHEST, LOWEST, Key, Window
 from readmark.models.sql.posts import PostRow
 from readmark.models.sql.search import SOURCES, UPGRADING_BELOW
-from readmark.models.sql.search_finding import Match, Shape
+from readmark.models.sql.search_finding import Condition, Match, Shape
 from readmark.services.base.rate_limits import Action
 from readmark.services.base.visitor import Visitor
 from readmark.services.content import flags, post_text
-from readmark.services.search import entries
+from readmark.services.search import entries, shortlist
 from readmark.services.search.query import Query, Term
 from readmark.services.search.ranks import RANKS, Conditions, needs_current_entries
+from readmark.services.search.shortlist import Shortlist
 
 # For so few, it is quicker to let the index pass over the other forums than to look up each match.
 _FEW_FORUMS = 10
@@ -74,7 +75,8 @@ async def find(
         filed = forums + await sql.HIDDEN_FORUMS.column()
         filters.append(Match.any_of(Match.term(entries.forum_word(f)) for f in filed))
     stale_below = needs_current_entries(query) and await UPGRADING_BELOW.value()
-    search = _Search(query, filters, forums, among, stale_below or 0)
+    few = await shortlist.load(query, filters, is_upgrading=bool(stale_below))
+    search = _Search(query, filters, forums, among, stale_below or 0, few)
     if order is Order.RELEVANCE:
         return await search.by_rank(window)
     return await search.by_date(window, order)
@@ -104,20 +106,19 @@ class _Search:
         forums: list[int],
         among: list[int] | None,
         stale_below: int,
+        few: Shortlist | None,
     ) -> None:
-        self._query = query
+        self._query, self._among, self._few = query, among, few
         self._conditions = Conditions(query, filters, is_upgrading=stale_below > 0)
         self._left_to_judge = _MOST_JUDGED if stale_below else 0
         terms = query.wanted + query.excluded
         self._shape = Shape(
-            has_prefix=any(term.is_prefix for term in terms),
+            has_prefix=not few and any(term.is_prefix for term in terms),
             has_phrases=any(term.is_phrase for term in terms),
-            is_among=among is not None,
+            is_among=bool(few or among),
         )
         self._parameters = {
             "forums": forums,
-            "among": among,
-            "low": min(among or [0]),
             "ordered_from": stale_below,
             "phrases": _patterns(query.wanted),
             "excluded_phrases": _patterns(query.excluded),
@@ -130,23 +131,49 @@ class _Search:
         start = window.after or (order.value, HIGHEST if order is Order.NEWEST else LOWEST, 0)
         return await self._fill(self._read_by_date, start, window.size + 1)
 
+    def _narrowed(self, condition: Condition) -> tuple[Condition, list[int] | None]:
+        """What to ask of the index for it, and among which posts."""
+        if not self._few:
+            return condition, self._among
+        ids = self._few.meeting(condition)
+        return self._few.found_by, list(ids.intersection(self._among or ids))
+
     async def _read_by_rank(self, after: Key, size: int) -> list[Hit]:
         first, below = after
         ranks = [
-            (rank, below if rank == first else HIGHEST, *condition)
+            (rank, below if rank == first else HIGHEST, condition)
             for rank, condition in self._conditions.by_rank()
             if rank >= first
         ]
-        if not ranks:
+        if not self._few:
+            return await self._read_ranks(ranks, self._among, size)
+        hits: list[Hit] = []
+        for rank, below, condition in ranks:
+            asked, among = self._narrowed(condition)
+            hits += await self._read_ranks([(rank, below, asked)], among, size - len(hits))
+            if len(hits) == size:
+                break
+        return hits
+
+    async def _read_ranks(
+        self, ranks: list[tuple[int, int, Condition]], among: list[int] | None, size: int
+    ) -> list[Hit]:
+        if not ranks or among == []:
             return []
-        statement = sql.by_rank(self._shape, len(ranks))
-        rows = await statement.rows(ranks=ranks, size=size, **self._parameters)
+        rows = await sql.by_rank(self._shape, len(ranks)).rows(
+            ranks=[(rank, below, *asked.spelled().values()) for rank, below, asked in ranks],
+            among=among,
+            low=min(among or [0]),
+            size=size,
+            **self._parameters,
+        )
         return [Hit((row[0], row[1]), PostRow._make(row[1:])) for row in rows]
 
     async def _read_by_date(self, after: Key, size: int) -> list[Hit]:
         order, date, post_id = after
-        given = self._parameters | self._conditions.unranked()._asdict()
-        for reach in _REACHES:
+        asked, among = self._narrowed(self._conditions.unranked())
+        given = self._parameters | asked.spelled() | {"among": among}
+        for reach in [None] if self._few else _REACHES:
             statement = sql.by_date(
                 self._shape, newest_first=order == Order.NEWEST.value, is_near=bool(reach)
             )

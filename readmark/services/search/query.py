@@ -57,6 +57,12 @@ class Query(NamedTuple):
     # From `word_forms.added_language`.
     language: str
 
+    def without_prefixes(self) -> "Query":
+        return self._replace(
+            wanted=tuple(term for term in self.wanted if not term.is_prefix),
+            excluded=tuple(term for term in self.excluded if not term.is_prefix),
+        )
+
     def matches(self, *texts: str) -> bool:
         split = list(map(words.in_text, texts))
 

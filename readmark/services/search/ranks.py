@@ -34,7 +34,8 @@ class Conditions:
         ]
 
     def unranked(self) -> Condition:
-        return Condition.of(self._all_forms(), self._filters, self._excluded)
+        own = self._all_forms() if self._wanted else Match.all_of(self._filters)
+        return Condition.of(own, self._filters, self._excluded)
 
     def by_rank(self) -> Iterator[tuple[int, Condition]]:
         """Best first. No post meets two."""
