@@ -26,7 +26,7 @@ class Site(NamedTuple):
     key: str
     # The latest time in the backup. One that is older than the last imported is refused.
     taken_at: int = 0
-    # Its posts are new to nobody, and those of a later dump show as they are stored.
+    # Its posts are new to nobody, and a later dump removes and moves none.
     is_history: bool = False
     # These three are taken only where no admin has set them here.
     name: str = ""

@@ -27,6 +27,9 @@ class Draft(NamedTuple):
     after: int
     digest: int
     needs_text: bool
+    is_missing: bool
+    # It can be new to someone.
+    is_recent: bool
 
     @property
     def opens_topic(self) -> bool:
@@ -83,7 +86,7 @@ async def _due(
                 continue
             placed_at = max(placed_at, post.created_at)
             after = max(after, stored.position) if stored else after
-            if not job.is_history and max(placed_at, after) > job.horizon:
+            if is_recent := not job.is_history and max(placed_at, after) > job.horizon:
                 recent.add(post)
             digest = zlib.crc32(ascii(post.text).encode()) if not job.is_history else 0
             is_due = needs_text(job, post, digest, stored)
@@ -94,7 +97,7 @@ async def _due(
             if post.reactions:
                 post = _with_new_reactions(job, post, stored)
             if is_due or post.reactions:
-                drafts.append(Draft(post, placed_at, after, digest, is_due))
+                drafts.append(Draft(post, placed_at, after, digest, is_due, not stored, is_recent))
         yield (len(posts), drafts), raw
 
 

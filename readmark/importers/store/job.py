@@ -8,6 +8,7 @@ from itertools import islice
 from typing import IO, Any, TypeVar
 
 from readmark.core import clock
+from readmark.core.errors import SetupError
 from readmark.importers.records import Forum, Outcome, Progress, Source
 from readmark.models.database import engine, transaction
 from readmark.models.sql import importing as sql
@@ -53,8 +54,12 @@ class Job:
     tried_uploads: set[str] = field(default_factory=set)
     # The topic and the position of the last post that was stored.
     last_placed: tuple[str, int] = ("", 0)
-    # Before the last transaction.
-    last_post_id: int = 0
+    # What the source has moved: topics to another forum, by their keys, and posts that do not go
+    # along with a topic here, each with its forum there.
+    moved_topics: set[str] = field(default_factory=set)
+    left_behind: dict[str, str] = field(default_factory=dict)
+    # The last transaction has begun.
+    is_ending: bool = False
     # The keys of people who can log in, and of those who had a second factor.
     with_accounts: set[str] = field(default_factory=set)
     without_rights: set[str] = field(default_factory=set)
@@ -68,8 +73,16 @@ class Job:
 
     @property
     def is_later(self) -> bool:
-        """What it adds would be seen at once, and is new."""
-        return bool(self.site.whole_at) and not self.is_history
+        """The site's forums are in use here, so they hide nothing."""
+        return bool(self.site.whole_at)
+
+    def refuse_older(self) -> None:
+        """It would bring back what has since been deleted or closed."""
+        if self.source.site.taken_at < self.site.taken_at:
+            raise SetupError(
+                "A newer backup of this site has been imported, in whole or in part."
+                " This one adds nothing."
+            )
 
     @asynccontextmanager
     async def write(self) -> AsyncIterator[None]:
@@ -77,6 +90,7 @@ class Job:
         async with site_write(self.runtime, exclusive=True) as work:
             self.work, self.shown = work, Imported()
             self.site = (await imported_sites.load())[self.source.site.key]
+            self.refuse_older()
             yield
             work.emit(self.shown)
 

@@ -14,7 +14,7 @@ from readmark.importers.store.origins import Of
 from readmark.models.sql import imported_people as sql
 from readmark.models.sql.imported_people import ImportedAuthor
 from readmark.models.tables.importing import LeadsTo
-from readmark.models.tables.people import Author, AuthorKind
+from readmark.models.tables.people import AuthorKind
 from readmark.services.accounts import naming
 from readmark.services.base import credentials
 from readmark.services.content import names
@@ -95,7 +95,7 @@ def avatars_of(batch: list[Person], known: dict[str, ImportedAuthor]) -> set[str
 async def _add_authors(job: Job, named: list[tuple[Person, str]]) -> None:
     known = await origins.authors(person.key for person, _ in named)
     ids = await new_ids("author", len(named) - len(known))
-    authors, markers, addresses = [], [], []
+    authors, markers, addresses, renamed = [], [], [], []
     for person, name in named:
         joined_at = min(person.joined_at, job.began_at)
         author = known.get(person.key)
@@ -105,7 +105,7 @@ async def _add_authors(job: Job, named: list[tuple[Person, str]]) -> None:
             job.outcome.added["authors"] += person.account is None
         if author.kind == AuthorKind.IMPORTED:
             if author.name != name:
-                await Author.filter(id=author.id).update(name=name)
+                renamed.append((author.id, name))
             if person.account and author.marker_id is None:
                 floor = max(joined_at, job.horizon)
                 marker = credentials.random_id(), author.id, floor, job.began_at
@@ -119,3 +119,9 @@ async def _add_authors(job: Job, named: list[tuple[Person, str]]) -> None:
         markers,
     )
     await links.note(job, addresses)
+    if renamed:
+        job.last(_rename, renamed)
+
+
+async def _rename(_: Job, renamed: list[tuple[int, str]]) -> None:
+    await sql.RENAME_AUTHORS.run(rows=renamed)

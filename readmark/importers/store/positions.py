@@ -2,7 +2,7 @@
 
 History lies below every floor. A living forum's posts stand at their dates, so that floors, cursors
 and the horizon apply as if they had been written here. Those that a later backup adds within the
-tracking period then move to the present, past all that anyone has read or marked.
+tracking period get theirs as they are shown, past all that anyone has read or marked.
 """
 
 from collections.abc import Sequence
@@ -11,25 +11,17 @@ from readmark.core import clock
 from readmark.importers.store.drafts import Draft
 from readmark.importers.store.job import Job
 from readmark.models.sql import importing as sql
-from readmark.models.sql import topics
 
 # Each millisecond up to the year 2100 has its own range of positions, all of them below zero.
 _LOWEST = -(2**62)
 _PER_MILLISECOND = 2**20
 
 
-async def free_ones(job: Job, drafts: Sequence[Draft]) -> list[int]:
-    return await _in_history(drafts) if job.is_history else await _at_their_dates(job, drafts)
-
-
-async def move_to_present(job: Job, _: None) -> None:
-    """A step for the last transaction, after those that add posts."""
-    if not job.is_later:
-        return
-    after_id = job.last_post_id
-    last = max(await sql.LAST_POSITION.value(), clock.now())
-    moved = await sql.MOVE_TO_PRESENT.column(last=last, after_id=after_id, horizon=job.horizon)
-    await topics.RECOUNT.run(ids=list(set(moved)))
+async def free_ones(job: Job, drafts: Sequence[Draft]) -> dict[str, int]:
+    """By the posts' keys."""
+    placed = [draft for draft in drafts if not (job.is_later and draft.is_recent)]
+    free = await (_in_history(placed) if job.is_history else _at_their_dates(job, placed))
+    return dict(zip((draft.post.key for draft in placed), free, strict=True))
 
 
 async def _in_history(drafts: Sequence[Draft]) -> list[int]:

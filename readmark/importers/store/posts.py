@@ -7,6 +7,7 @@ from typing import Any
 from readmark.importers.store import (
     drafts,
     forums,
+    incoming,
     links,
     origins,
     positions,
@@ -21,7 +22,7 @@ from readmark.importers.store.reads import RecentPosts
 from readmark.importers.store.rendering import Text
 from readmark.models import search_index
 from readmark.models.database import transaction
-from readmark.models.sql import imported_people, search, search_finding, topics
+from readmark.models.sql import imported_people, search, topics
 from readmark.models.sql import importing as sql
 from readmark.models.sql.importing import Home, ImportedPost
 from readmark.models.tables.content import State
@@ -35,7 +36,7 @@ from readmark.services.search import entries as search_entries
 from readmark.services.search import rebuilding
 
 _POST_COLUMNS = """id topic_id author_id position state created_at edited_at import_key
-    import_digest editor_id body body_html"""
+    import_digest import_topic_key editor_id body body_html"""
 _TOPIC_COLUMNS = """id forum_id title pinned is_locked state
     title_author_id author_id last_author_id created_at last_post_at
     opening_post_id first_position last_position post_count"""
@@ -60,12 +61,24 @@ async def add(job: Job, recent: RecentPosts) -> None:
     pending = 0
     async for batch in drafts.rendered(job, recent):
         await uploads.bring(job, links.paths_in(text for _, text in batch if text))
-        await job.early(_store, batch)
+        async with job.write():
+            if waiting := [each for each in batch if _must_wait(job, each[0])]:
+                job.last(_store, waiting)
+            await _store(job, [each for each in batch if not _must_wait(job, each[0])])
         await job.analyse_when_grown()
         if (pending := pending + len(batch)) >= _MOST_PENDING:
             await _merge_index()
             pending = 0
     await _merge_index()
+
+
+def _must_wait(job: Job, draft: Draft) -> bool:
+    """It changes a post that can be seen, or its place depends on where its topic goes."""
+    return job.is_later and (not draft.is_missing or draft.post.topic.key in job.moved_topics)
+
+
+def _state(job: Job) -> int:
+    return (State.INCOMING if job.is_later else State.VISIBLE).value
 
 
 async def _merge_index() -> None:
@@ -107,8 +120,9 @@ def _of_a_known_author(job: Job, draft: Draft, text: Text, people: _People) -> T
 async def _add_posts(job: Job, new: _New, people: _People) -> dict[str, int]:
     """Returns their ids by key."""
     homes = await origins.homes(job, {draft.post.topic.key for draft, _ in new})
-    homes |= await _add_topics(job, [d for d, _ in new if d.post.topic.key not in homes], people)
     ids = dict(zip((d.post.key for d, _ in new), await new_ids("post", len(new)), strict=True))
+    homeless = [draft for draft, _ in new if draft.post.topic.key not in homes]
+    homes |= await _add_topics(job, homeless, ids, people)
     await links.note(job, ((d.post.addresses, LeadsTo.POST, ids[d.post.key]) for d, _ in new))
     destinations = await links.destinations(job, links.paths_in(text for _, text in new))
     # The statement cannot yet find the topics of this batch's own posts.
@@ -117,25 +131,27 @@ async def _add_posts(job: Job, new: _New, people: _People) -> dict[str, int]:
         if to.kind == LeadsTo.POST and to.id in topic_of:
             destinations[path] = to._replace(topic_id=topic_of[to.id])
 
-    rows, entries, held = [], [], []
+    rows, entries, held, state = [], [], [], _state(job)
     places = await positions.free_ones(job, [draft for draft, _ in new])
-    for ((post, _, _, digest, _), text), position in zip(new, places, strict=True):
+    for draft, text in new:
+        post = draft.post
         id_, author_id, home = ids[post.key], people.ids[post.author], homes[post.topic.key]
         body, html, files = links.resolved(text, destinations)
-        place = id_, home.topic_id, author_id, position, State.VISIBLE.value
+        place = id_, home.topic_id, author_id, places.get(post.key), state
+        origin = post.key, draft.digest, None if job.is_history else post.topic.key
         editor_id = author_id if post.author in people.erased else None
-        rows.append(
-            (*place, post.created_at, post.edited_at, post.key, digest, editor_id, body, html)
-        )
+        rows.append((*place, post.created_at, post.edited_at, *origin, editor_id, body, html))
         entries.append((id_, search_entries.entry(id_, author_id, home.forum_id, text.terms)))
         if files:
             held.append((id_, files))
     await insert("post", _POST_COLUMNS, rows)
     await uploads.hold(Holder.POST, held)
-    await topics.RECOUNT.run(ids=[home.topic_id for home in homes.values()])
-    job.shown.topics |= await _in_sight((home.forum_id, home.topic_id) for home in homes.values())
+    if job.is_later:
+        await incoming.note(job, ids.values())
+    else:
+        await topics.RECOUNT.run(ids=[home.topic_id for home in homes.values()])
     job.outcome.added["posts"] += len(new)
-    is_bulk = len(entries) >= _MANY_ENTRIES and not job.is_later
+    is_bulk = len(entries) >= _MANY_ENTRIES and not job.is_ending
     async with search_index.piling_up() if is_bulk else nullcontext():
         await search.STORE.run(entries=entries)
     # An admin may have changed the site's language since these terms were made.
@@ -144,7 +160,9 @@ async def _add_posts(job: Job, new: _New, people: _People) -> dict[str, int]:
     return ids
 
 
-async def _add_topics(job: Job, homeless: list[Draft], people: _People) -> dict[str, Home]:
+async def _add_topics(
+    job: Job, homeless: list[Draft], post_ids: Mapping[str, int], people: _People
+) -> dict[str, Home]:
     """Each with the first of its posts that is new. `RECOUNT` fills in the rest."""
     first = {draft.post.topic.key: draft.post for draft in reversed(homeless)}
     ids = await new_ids("topic", len(first))
@@ -160,7 +178,8 @@ async def _add_topics(job: Job, homeless: list[Draft], people: _People) -> dict[
             addresses = list(filter(old_addresses.WORDLESS.fullmatch, addresses))
         opened.append((addresses, LeadsTo.TOPIC, id_))
         own = id_, forum_ids[topic.forum], title, int(topic.is_pinned), topic.is_locked
-        rows.append((*own, State.VISIBLE.value, *[author_id] * 3, *[post.created_at] * 2, *[0] * 4))
+        copied = *[author_id] * 3, *[post.created_at] * 2, post_ids[post.key], *[0] * 3
+        rows.append((*own, _state(job), *copied))
         homes[topic.key] = Home(id_, forum_ids[topic.forum], None)
         noted[topic.key] = Origin(id_, revisions.stated_of(topic))
     await insert("topic", _TOPIC_COLUMNS, rows)
@@ -172,16 +191,18 @@ async def _add_topics(job: Job, homeless: list[Draft], people: _People) -> dict[
 
 
 async def _edit(job: Job, edited: _New, known: Mapping[str, ImportedPost]) -> None:
+    if not edited:
+        return
     destinations = await links.destinations(job, links.paths_in(text for _, text in edited))
+    rows, held = [], {}
     for draft, text in edited:
         id_ = known[draft.post.key].id
-        body, html, files = links.resolved(text, destinations)
-        await sql.REPLACE_TEXT.run(
-            id=id_, body=body, html=html, edited_at=draft.post.edited_at, digest=draft.digest
-        )
-        await uploads.release(Holder.POST, [id_])
-        await uploads.hold(Holder.POST, [(id_, files)])
-        job.shown.post_ids.add(id_)
+        body, html, held[id_] = links.resolved(text, destinations)
+        rows.append((id_, body, html, draft.post.edited_at, draft.digest))
+    await sql.REPLACE_TEXTS.run(rows=rows)
+    await uploads.release(Holder.POST, list(held))
+    await uploads.hold(Holder.POST, held.items())
+    job.shown.post_ids.update(held)
     await _show_changed(job, [known[draft.post.key] for draft, _ in edited])
     job.outcome.updated["posts"] += len(edited)
 
@@ -207,10 +228,4 @@ async def _show_changed(job: Job, changed: list[ImportedPost]) -> None:
     if changed:
         homes = await origins.homes_by_id(post.topic_id for post in changed)
         places = ((homes[p.topic_id].forum_id, p.topic_id, p.id) for p in changed)
-        job.shown.edited_posts |= await _in_sight(places)
-
-
-async def _in_sight(places: Iterable[Any]) -> set[Any]:
-    """Each begins with its forum."""
-    hidden = set(await search_finding.HIDDEN_FORUMS.column())
-    return {place for place in places if place[0] not in hidden}
+        job.shown.edited_posts |= await incoming.in_sight(places)

@@ -1,6 +1,10 @@
 """What the source's moderators did since its last backup: withdrawals, moves, pins and locks.
 
 Each is done once, so that a moderator here who undoes it has the last word.
+
+A topic moves here as it did there, but no post changes its topic. So a move at the source can leave
+a post behind: one that was moved alone, or one that was merged or split out of its topic here. It
+stays, unless more people can read it here than there. Then it is withdrawn.
 """
 
 from collections.abc import Mapping, Sequence
@@ -8,7 +12,7 @@ from typing import Any
 
 from readmark.core import clock
 from readmark.importers import records
-from readmark.importers.store import forums, links, origins
+from readmark.importers.store import forums, origins
 from readmark.importers.store.job import Job
 from readmark.importers.store.origins import Of, Origin
 from readmark.models.sql import importing as sql
@@ -24,6 +28,7 @@ def stated_of(topic: records.Topic) -> list[Any]:
 async def look_for(
     job: Job, posts: Sequence[records.Post], known: Mapping[str, ImportedPost]
 ) -> None:
+    """Plans the steps for the last transaction."""
     if job.is_history or not known:
         return
     gone = [post for post in posts if post.is_withdrawn and post.key in known]
@@ -31,45 +36,36 @@ async def look_for(
     if due := {post.key: post.key == post.topic.key for post in gone if post.key not in done}:
         job.last(_withdraw, due)
         job.outcome.updated["posts"] += len(due)
+
     standing = [post for post in posts if not post.is_withdrawn]
     stored = await origins.find(Of.TOPIC, (post.topic.key for post in standing))
     opened = [p.topic for p in standing if p.key == p.topic.key and p.key in stored]
     if changed := [topic for topic in opened if stored[topic.key].stated != stated_of(topic)]:
         job.last(_follow, changed)
         job.outcome.updated["topics"] += len(changed)
-    strays = [p for p in standing if p.key in known and _is_elsewhere(p, known[p.key], stored)]
-    if strays:
-        job.last(_withdraw_moved, strays)
+    job.moved_topics.update(t.key for t in changed if t.forum != stored[t.key].stated[0])
+
+    for post in (each for each in standing if each.key in known):
+        here, key = known[post.key], post.topic.key
+        was_moved_alone = here.topic_key != key
+        has_lost_its_topic = key in job.moved_topics and here.topic_id != stored[key].target_id
+        if was_moved_alone or has_lost_its_topic:
+            job.left_behind[post.key] = post.topic.forum
 
 
-def _is_elsewhere(post: records.Post, here: ImportedPost, topics: Mapping[str, Origin]) -> bool:
-    """It was moved to another topic, at the source or here."""
-    own = topics.get(post.topic.key)
-    return own is None or own.target_id != here.topic_id
-
-
-async def _withdraw_moved(job: Job, strays: list[records.Post]) -> None:
-    """Those that the source has moved to where fewer can read them than can here."""
-    known = await origins.posts(post.key for post in strays)
-    homes = await origins.homes_by_id(post.topic_id for post in known.values())
-    noted = await links.destinations(job, (links.plain(a) for p in strays for a in p.addresses))
-    done = await origins.find(Of.WITHDRAWAL, known)
-    followed = await origins.find(Of.TOPIC, (post.topic.key for post in strays))
-    due, is_safe = {}, dict[tuple[int, str], bool]()
-    for post in strays:
-        here, forum = known[post.key], post.topic.forum
-        # One that was moved only here still opens its topic, or has the address that it came with.
-        leads = [noted.get(links.plain(address)) for address in post.addresses]
-        is_unmoved = post.key == post.topic.key or (
-            leads and all(to and to.id == here.id for to in leads)
-        )
-        if post.key in done or (is_unmoved and post.topic.key in followed):
-            continue
-        if (places := (homes[here.topic_id].forum_id, forum)) not in is_safe:
-            is_safe[places] = forum in job.forums and await forums.is_as_closed(job, *places)
-        if not is_safe[places]:
-            due[post.key] = False
-    if due:
+async def withdraw_left_behind(job: Job) -> None:
+    """Once topics and rights are as they will be."""
+    done = await origins.find(Of.WITHDRAWAL, job.left_behind)
+    posts = await origins.posts(job.left_behind.keys() - done)
+    homes = await origins.homes_by_id(post.topic_id for post in posts.values())
+    # For each post, its forum here and its forum there.
+    places = {key: (homes[p.topic_id].forum_id, job.left_behind[key]) for key, p in posts.items()}
+    too_open = {
+        (here, there)
+        for here, there in set(places.values())
+        if there not in job.forums or not await forums.is_as_closed(job, here, there)
+    }
+    if due := {key: False for key, place in places.items() if place in too_open}:
         await _withdraw(job, due)
         job.outcome.updated["posts"] += len(due)
 
@@ -111,7 +107,7 @@ async def _follow(job: Job, changed: list[records.Topic]) -> None:
                 await _move(job, row, forum, topic.forum)
             await row.save(update_fields=["forum_id", "pinned", "is_locked"])
         elif was_moved and await _is_merged_too_openly(job, topic):
-            # Its stored posts are then strays, and its new ones start a topic of their own.
+            # Its stored posts are left behind, and its new ones start a topic of their own.
             await origins.forget(Of.TOPIC, topic.key)
             continue
         await origins.note(Of.TOPIC, {topic.key: Origin(topic_id, stated_of(topic))})

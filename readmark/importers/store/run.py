@@ -1,8 +1,8 @@
 """The order of an import.
 
-Most of a first import is stored in short transactions, where nobody can see it: in hidden forums,
-by authors without accounts, in conversations without participants. One last transaction makes it
-whole. What a later backup adds would be seen at once, so all of that waits for the last one.
+Most of it is stored in short transactions, where nobody can see it: in hidden forums or as incoming
+posts, by authors without accounts, in conversations without participants. One last transaction
+shows that, and changes what can be seen already.
 """
 
 import sqlite3
@@ -10,26 +10,27 @@ from contextlib import closing
 from tempfile import TemporaryFile
 
 from readmark.core import clock
-from readmark.core.errors import SetupError
-from readmark.importers.records import Outcome, Progress, Site, Source
+from readmark.importers.records import Outcome, Progress, Source
 from readmark.importers.store import (
     choices,
     conversations,
     forums,
     groups,
+    incoming,
     people,
-    positions,
     posts,
     preview,
     reads,
+    revisions,
     site,
 )
 from readmark.importers.store.job import Job, batches
 from readmark.importers.store.reads import RecentPosts
-from readmark.models.database import engine, transaction
+from readmark.models.database import transaction
 from readmark.models.sql import imported_people
 from readmark.models.sql import importing as sql
 from readmark.models.tables.changes import OwnEvent
+from readmark.models.tables.content import Forum
 from readmark.models.tables.people import Session
 from readmark.services.base import imported_sites
 from readmark.services.base.imported_sites import ImportedSite
@@ -44,10 +45,10 @@ async def store(
     runtime: Runtime, source: Source, progress: Progress, *, dry_run: bool = False
 ) -> Outcome:
     known = (await imported_sites.load()).get(source.site.key, ImportedSite(number=0))
-    _refuse_older(source.site, known)
     # Both files have no name, and so go with the process, even with a killed one.
     with TemporaryFile() as waiting, closing(sqlite3.connect("")) as scratch:
         job = Job(runtime, source, progress, known, waiting, horizon=runtime.horizon())
+        job.refuse_older()
         await forums.plan(job)
         if dry_run:
             job.language = await search_entries.language()
@@ -70,7 +71,8 @@ async def _store(job: Job, recent: RecentPosts) -> None:
     job.language = await search_entries.language()
     await people.add(job)
     await posts.add(job, recent)
-    job.last(positions.move_to_present, None)
+    # Again, for the posts that waited for their topic to move.
+    job.last(incoming.show, None)
     await conversations.add(job)
     if not job.is_history:
         await choices.add(job)
@@ -82,16 +84,22 @@ async def _store(job: Job, recent: RecentPosts) -> None:
 
 
 async def _enrol(job: Job) -> None:
+    source = job.source.site
     async with site_write(job.runtime, exclusive=True):
         sites = await imported_sites.load()
-        if job.source.site.key not in sites:
-            await imported_sites.store(job.source.site.key, ImportedSite(number=len(sites) + 1))
+        job.site = sites.get(source.key) or ImportedSite(number=len(sites) + 1)
+        job.refuse_older()
+        # From now on, or an older backup would show what this one has stored.
+        job.site.taken_at = source.taken_at
+        # The first release listed no sites.
+        if await Forum.exists(import_key__in=list(job.forums), is_hidden=False):
+            job.site.whole_at = job.site.whole_at or clock.now()
+        await imported_sites.store(source.key, job.site)
 
 
 async def _make_whole(job: Job) -> None:
-    source, before = job.source.site, job.site
-    _refuse_older(source, before)
-    job.last_post_id = await engine().last_id("post", "id")
+    source, before, job.is_ending = job.source.site, job.site, True
+    await incoming.show(job)
     await groups.add(job)
     await job.take_last_steps()
     if job.is_later:
@@ -99,6 +107,7 @@ async def _make_whole(job: Job) -> None:
     elif not job.is_history:
         await reads.make_history_for_others(job)
     await forums.reveal(job)
+    await revisions.withdraw_left_behind(job)
     await site.follow(job)
     job.shown.last_position = await sql.LAST_POSITION.value()
     if changed := job.changed_markers - job.arrivals.keys():
@@ -125,9 +134,3 @@ async def _hush_devices(job: Job) -> None:
         async with transaction():
             for member, count in counts.items():
                 await sessions.filter(member_id=member.member_id).update(push_badge=count)
-
-
-def _refuse_older(source: Site, known: ImportedSite) -> None:
-    """It would bring back what has since been deleted or closed."""
-    if source.taken_at < known.taken_at:
-        raise SetupError("A newer backup of this site has been imported. This one adds nothing.")

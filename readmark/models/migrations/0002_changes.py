@@ -420,6 +420,11 @@ class Migration(migrations.Migration):
         ),
         ops.AddField(
             model_name='Post',
+            name='import_topic_key',
+            field=fields.TextField(null=True, unique=False),
+        ),
+        ops.AddField(
+            model_name='Post',
             name='spare_title',
             field=fields.TextField(null=True, unique=False),
         ),

@@ -2,6 +2,7 @@ from typing import NamedTuple
 
 from readmark.models.database import Sql
 from readmark.models.sql.visibility import is_shown_in
+from readmark.models.tables.content import State
 from readmark.models.tables.people import AuthorKind
 
 
@@ -36,5 +37,5 @@ KNOWN = Sql(f"""
     SELECT a.id, a.name, a.kind FROM author a
     WHERE a.id IN :ids AND (a.kind = {AuthorKind.MEMBER} OR a.id = :own OR EXISTS (
         SELECT 1 FROM post p JOIN topic t ON t.id = p.topic_id
-        WHERE p.author_id = a.id AND (
+        WHERE p.author_id = a.id AND p.state <> {State.INCOMING} AND (
             t.forum_id IN :moderated OR {is_shown_in(":readable")})))""")

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from readmark.models.database import Sql
-from readmark.models.sql.importing import insert_many
+from readmark.models.sql.importing import insert_many, with_rows
 from readmark.models.tables.content import State
 from readmark.models.tables.people import AuthorKind
 
@@ -39,6 +39,13 @@ ALL_NAMES = Sql("SELECT name_key, look_as_typed, look_folded FROM member")
 GUEST_KEYS_AMONG = Sql("SELECT guest_key FROM author WHERE guest_key IN :looks")
 
 MAKE_MEMBERS = Sql(f"UPDATE author SET kind = {AuthorKind.MEMBER} WHERE id IN :ids")
+
+RENAME_AUTHORS = with_rows(
+    "UPDATE author SET name = v.name FROM (",
+    f") v WHERE id = v.author_id AND kind = {AuthorKind.IMPORTED}",
+    author_id="BIGINT",
+    name="TEXT",
+)
 
 JOIN_GROUPS = insert_many("membership", "DO NOTHING", member_id="BIGINT", group_name="TEXT")
 

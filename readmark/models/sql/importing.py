@@ -3,20 +3,24 @@
 from typing import NamedTuple
 
 from readmark.models.database import Sql
+from readmark.models.sql.pages import HIGHEST
 from readmark.models.tables.content import State
 from readmark.models.tables.importing import LeadsTo
 
 
-def insert_many(table: str, on_conflict: str, **types: str) -> Sql:
-    """Takes `:rows`, as tuples of the columns whose SQL types are given."""
-    start = f"INSERT INTO {table} ({', '.join(types)}) SELECT"
-    arrays = (f"CAST(:rows__{n} AS {kind}[])" for n, kind in enumerate(types.values()))
-    values = (f"json_extract(value, '$[{n}]')" for n in range(len(types)))
+def with_rows(start: str, end: str, **types: str) -> Sql:
+    """Takes `:rows`, as tuples of the columns whose SQL types are given, and selects them."""
+    arrays = ", ".join(f"CAST(:rows__{n} AS {kind}[])" for n, kind in enumerate(types.values()))
+    values = ", ".join(f"json_extract(value, '$[{n}]') AS {name}" for n, name in enumerate(types))
     return Sql(
-        f"{start} * FROM unnest({', '.join(arrays)}) ON CONFLICT {on_conflict}",
-        sqlite=f"""{start} {", ".join(values)} FROM json_each(:rows) WHERE TRUE
-            ON CONFLICT {on_conflict}""",
+        f"{start} SELECT * FROM unnest({arrays}) given ({', '.join(types)}) {end}",
+        sqlite=f"{start} SELECT {values} FROM json_each(:rows) WHERE TRUE {end}",
     )
+
+
+def insert_many(table: str, on_conflict: str, **types: str) -> Sql:
+    start = f"INSERT INTO {table} ({', '.join(types)})"
+    return with_rows(start, f"ON CONFLICT {on_conflict}", **types)
 
 
 ORIGINS = Sql("SELECT key, target_id, stated FROM origin WHERE key IN :keys")
@@ -74,18 +78,20 @@ DESTINATIONS = Sql(f"""
 
 class ImportedPost(NamedTuple):
     id: int
+    # `HIGHEST` for one that has none yet.
     position: int
     edited_at: int | None
     was_changed_here: bool
     topic_id: int
     digest: int | None
+    topic_key: str | None
 
 
 POSTS = Sql(f"""
-    SELECT p.import_key, p.id, p.position, p.edited_at,
-        p.state <> {State.VISIBLE} OR p.editor_id IS NOT NULL
+    SELECT p.import_key, p.id, COALESCE(p.position, {HIGHEST}), p.edited_at,
+        p.state NOT IN ({State.VISIBLE}, {State.INCOMING}) OR p.editor_id IS NOT NULL
             OR (SELECT 1 FROM post_revision r WHERE r.post_id = p.id LIMIT 1) IS NOT NULL,
-        p.topic_id, p.import_digest
+        p.topic_id, p.import_digest, p.import_topic_key
     FROM post p WHERE p.import_key IN :keys""")
 
 AUTHOR_KEYS_OF_POSTS = Sql("""
@@ -114,17 +120,31 @@ NEXT_POSITIONS = Sql("""
 LAST_POSITION = Sql("""
     SELECT GREATEST(counter, COALESCE((SELECT max(position) FROM post), 0)) FROM site""")
 
-# Posts after `:after_id` that are within the tracking period go past `:last`, in their order.
-MOVE_TO_PRESENT = Sql("""
-    UPDATE post SET position = CAST(:last AS BIGINT) + recent.place FROM (
-        SELECT id, row_number() OVER (ORDER BY position) AS place FROM post
-        WHERE id > :after_id AND position + 0 > :horizon) recent
-    WHERE post.id = recent.id RETURNING topic_id""")
+# Those without a position go past `:last` by their dates, but none before a post above it.
+SHOW_POSTS = Sql(f"""
+    UPDATE post SET state = {State.VISIBLE},
+        position = COALESCE(position, CAST(:last AS BIGINT) + incoming.place)
+    FROM (
+        SELECT id, row_number() OVER (ORDER BY placed_at, id) AS place FROM (
+            SELECT p.id,
+                max(p.created_at) OVER (PARTITION BY p.topic_id ORDER BY p.id) AS placed_at
+            FROM ROWS(:ranges AS low, high) r CROSS JOIN post p
+            WHERE p.id BETWEEN r.low AND r.high AND p.state = {State.INCOMING}) dated) incoming
+    WHERE post.id = incoming.id RETURNING topic_id""")
 
-REPLACE_TEXT = Sql("""
-    UPDATE post SET body = :body, body_html = :html, edited_at = :edited_at,
-        import_digest = :digest, version = version + 1
-    WHERE id = :id""")
+SHOW_TOPICS = Sql(f"""
+    UPDATE topic SET state = {State.VISIBLE} WHERE id IN :ids AND state = {State.INCOMING}""")
+
+REPLACE_TEXTS = with_rows(
+    """UPDATE post SET body = v.body, body_html = v.html, edited_at = v.edited_at,
+        import_digest = v.digest, version = version + 1 FROM (""",
+    ") v WHERE id = v.post_id",
+    post_id="BIGINT",
+    body="TEXT",
+    html="TEXT",
+    edited_at="BIGINT",
+    digest="BIGINT",
+)
 
 WITHDRAW_POSTS = Sql(f"""
     UPDATE post SET state = {State.DELETED}, deleted_at = :now, deleted_by_moderator = TRUE

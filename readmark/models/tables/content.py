@@ -18,6 +18,8 @@ class State(IntEnum):
     VISIBLE = 1
     DELETED = 2
     MERGED = 3
+    # Stored by an import that is not whole yet: there for nobody.
+    INCOMING = 4
 
 
 _VISIBLE = {"state": State.VISIBLE.value}
@@ -91,9 +93,9 @@ class Topic(Model):
         # The member may no longer be allowed to read what a moderator made of a title.
         export=Section(
             "topics",
-            """SELECT id AS topic_id, CASE WHEN COALESCE(renamed_by_id, :id) = :id
+            f"""SELECT id AS topic_id, CASE WHEN COALESCE(renamed_by_id, :id) = :id
                 OR forum_id IN :readable THEN title END AS title, created_at
-            FROM topic WHERE title_author_id = :id ORDER BY id""",
+            FROM topic WHERE title_author_id = :id AND state <> {State.INCOMING} ORDER BY id""",
         ),
         pruning=_FOR_GOOD,
     )
@@ -132,6 +134,8 @@ class Post(Model):
     import_key = fields.CharField(max_length=200, null=True, unique=True)
     # Of its text at the source, which tells a later import whether that has changed.
     import_digest = fields.BigIntField(null=True)
+    # The key of the topic that it came with, which tells whether its source has moved it since.
+    import_topic_key = fields.TextField(null=True)
     # Of a comment that joined a waiting topic, in case the first one is turned down.
     spare_title = fields.TextField(null=True)
     body = fields.TextField()
@@ -147,7 +151,7 @@ class Post(Model):
             f"""SELECT id AS post_id, topic_id, body, created_at, edited_at,
                 CASE state WHEN {State.VISIBLE} THEN 'visible' WHEN {State.WAITING} THEN 'waiting'
                     ELSE 'deleted' END AS state
-            FROM post WHERE author_id = :id ORDER BY id""",
+            FROM post WHERE author_id = :id AND state <> {State.INCOMING} ORDER BY id""",
         ),
         pruning=_FOR_GOOD,
     )

@@ -11,8 +11,11 @@ class ImportedSite(BaseModel):
     number: int
     # When its first import became whole. Zero until then.
     whole_at: int = 0
-    # The rest is of the last backup that was imported whole.
+    # Of the newest backup whose import has begun.
     taken_at: int = 0
+    # The ids of its posts that nobody sees yet, as first and last of each run.
+    incoming: list[tuple[int, int]] = []
+    # The rest is of the last backup that was imported whole.
     reacted_through: int = 0
     registration: Registration = Registration.OPEN
     # Of the costliest password hash that it ever brought.

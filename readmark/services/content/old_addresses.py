@@ -106,12 +106,14 @@ def _spellings(path: str, query: str) -> Iterator[str]:
 async def _place_of(post: Post) -> tuple[LeadsTo, int, int]:
     if post.state == State.VISIBLE:
         return LeadsTo.POST, post.id, post.topic_id
-    return LeadsTo.TOPIC, post.topic_id, 0
+    return LeadsTo.TOPIC, await _unmerged(post.topic_id), 0
 
 
 async def _unmerged(topic_id: int) -> int:
-    while into := (await Topic.get(id=topic_id)).merged_into_id:
+    while into := (topic := await Topic.get(id=topic_id)).merged_into_id:
         topic_id = into
+    if topic.state == State.INCOMING:
+        raise NotFound("page")
     return topic_id
 
 

@@ -220,3 +220,24 @@ async def test_an_interrupted_later_backup_shows_nothing_and_an_older_one_is_ref
     old.site = old.site._replace(taken_at=ago(1))
     with pytest.raises(SetupError, match="A newer backup"):
         await old.bring()
+
+
+@pytest.mark.parametrize("moved", ["its new topic", "its old topic"])
+async def test_a_post_that_a_move_left_behind_stays_until_it_would_be_too_open(
+    site, old, admin, moved
+):
+    old.forum("Staff", readers=["staff"])
+    both = "Lobby" if moved == "its new topic" else "Staff"
+    old.topic("Stays", 5, forum=both)
+    old.reply("Stays", "Split off", 4)
+    await old.bring()
+    old.topics["Stays"][1].pop()
+    old.topic("Split off", 4, forum=both)
+    old.reply("Split off", "Reply", 3)
+    await old.bring()
+    assert await bodies(admin) == {"Stays": ["Stays", "Split off"], "Split off": ["Reply"]}
+
+    old.change_topic("Split off", forum="Staff")
+    old.change_topic("Stays", forum="Lobby")
+    await old.bring()
+    assert await bodies(await site.guest()) == {"Stays": ["Stays"]}
