@@ -14,6 +14,7 @@ may hash everyone's rows instead.
 from readmark.models.database import Sql
 from readmark.models.sql import posts, topics, uploads
 from readmark.models.sql.pages import HIGHEST
+from readmark.models.sql.places import PLACE
 from readmark.models.sql.visibility import is_shown
 from readmark.models.tables.content import State
 from readmark.models.tables.reading import Target
@@ -164,22 +165,24 @@ OPEN_TOPICS = posts.in_topics(
 )
 
 
-def _by_forum(unread: str) -> str:
-    """For each visitor and forum: new topics, fresh ones, and the horizon at which that ends."""
-    return f"""
-        SELECT min(number), forum_id, json_agg(topic_id),
-            json_agg(topic_id) FILTER (WHERE fresh_at IS NOT NULL),
-            LEAST(
-                COALESCE(min(fresh_at) FILTER (WHERE fresh_at > :horizon), {HIGHEST}),
-                COALESCE(min(last_new) FILTER (WHERE last_new > :horizon), {HIGHEST}),
-                COALESCE(min(oldest_mark), {HIGHEST}))
-        FROM (
-            SELECT who.number, who.oldest_mark, who.forum_id, who.topic_id,
-                CASE WHEN {_IS_FRESH} THEN who.first_position END AS fresh_at,
-                CASE WHEN {_by_another("who.last_author_id")} THEN who.last_position
-                    ELSE (SELECT max(p.position) {_NEW_POSTS}) END AS last_new
-            {unread} LIMIT {HIGHEST} OFFSET 0) found
-        WHERE last_new IS NOT NULL GROUP BY number, forum_id"""
+def _new_topics(unread: str) -> str:
+    """The topics that are new, each with the positions whose ageing out would change that."""
+    return f"""FROM (
+        SELECT who.number, who.oldest_mark, {PLACE} AS place,
+            CASE WHEN {_IS_FRESH} THEN who.first_position END AS fresh_at,
+            CASE WHEN {_by_another("who.last_author_id")} THEN who.last_position
+                ELSE (SELECT max(p.position) {_NEW_POSTS}) END AS last_new
+        {unread} LIMIT {HIGHEST} OFFSET 0) found WHERE last_new IS NOT NULL"""
+
+
+# Of those: the fresh ones' places, the others', and the horizon at which that ends.
+_FOUND = f"""json_build_array(
+    json_agg(place) FILTER (WHERE fresh_at IS NOT NULL),
+    json_agg(place) FILTER (WHERE fresh_at IS NULL),
+    LEAST(
+        COALESCE(min(fresh_at) FILTER (WHERE fresh_at > :horizon), {HIGHEST}),
+        COALESCE(min(last_new) FILTER (WHERE last_new > :horizon), {HIGHEST}),
+        COALESCE(min(oldest_mark), {HIGHEST})))"""
 
 
 def _past(position: str, floor: str = "who.floor") -> str:
@@ -187,24 +190,21 @@ def _past(position: str, floor: str = "who.floor") -> str:
     return f"{position} > {floor} AND {position} < {floor} + {HIGHEST // 2}"
 
 
-def _all_topics(visitors: str) -> str:
-    return _unread(f"""
-        {_seen("c.position")} FROM {visitors} topic t
-        LEFT JOIN read_cursor c ON c.marker_id = who.marker_id AND c.topic_id = t.id
-        WHERE {_past("t.last_position")} AND {TOPIC_COUNTS}
-        UNION ALL
-        {_seen()} FROM {visitors} topic t
-        WHERE t.id IN (SELECT topic_id FROM unread_mark WHERE marker_id = who.marker_id)
-          AND t.last_position + 0 <= who.floor AND {TOPIC_COUNTS}""")
+_ALL_TOPICS = _unread(f"""
+    {_seen("c.position")} FROM topic t
+    LEFT JOIN read_cursor c ON c.marker_id = who.marker_id AND c.topic_id = t.id
+    WHERE {_past("t.last_position")} AND {TOPIC_COUNTS}
+    UNION ALL
+    {_seen()} FROM topic t
+    WHERE t.id IN (SELECT topic_id FROM unread_mark WHERE marker_id = who.marker_id)
+      AND t.last_position + 0 <= who.floor AND {TOPIC_COUNTS}""")
 
-
-NEW_AMONG_TOPICS = _with_pairs(_by_forum(_GIVEN_TOPICS))
-
-# One visitor at a time, so that PostgreSQL can hash that visitor's cursors alone.
-NEW_ON_SITE = Sql(
-    f"WITH {_WHO} SELECT own.* FROM who CROSS JOIN LATERAL ({_by_forum(_all_topics(''))}) own",
-    sqlite=f"WITH {_WHO} {_by_forum(_all_topics('who CROSS JOIN'))}",
+NEW_AMONG_TOPICS = _with_pairs(
+    f"SELECT number, {_FOUND} {_new_topics(_GIVEN_TOPICS)} GROUP BY number"
 )
+
+# One visitor at a time: PostgreSQL can hash that visitor's cursors alone, and SQLite need not sort.
+NEW_ON_SITE = with_visitors(f"SELECT number, (SELECT {_FOUND} {_new_topics(_ALL_TOPICS)}) FROM who")
 
 NEW_AMONG_POSTS = _with_pairs(f"""
     SELECT who.number, p.id, t.forum_id FROM asked who CROSS JOIN post p CROSS JOIN topic t

@@ -1,15 +1,15 @@
 """Each visitor's new topics by forum, kept under the numbers that prove them current."""
 
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
-from itertools import repeat
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from cachetools import LRUCache
 
 from readmark.core import clock
 from readmark.models.sql.pages import HIGHEST
-from readmark.services.base.place_bits import Place, PlaceBits
+from readmark.models.sql.places import Place, forum_and_topic
+from readmark.services.base.place_bits import PlaceBits
 
 _CAPACITY_BYTES = 64_000_000
 _ENTRY_BYTES = 640
@@ -25,22 +25,18 @@ class Cursor(NamedTuple):
     access_digest: int
 
 
-@dataclass(slots=True)
-class Found:
-    """What has been counted for one visitor."""
+class Found(NamedTuple):
+    """A visitor's new topics, as they have just been counted."""
 
-    new: list[Place] = field(default_factory=list)
-    fresh: list[Place] = field(default_factory=list)
+    fresh: Sequence[Place] = ()
+    # Those that are new by their replies alone.
+    replied: Sequence[Place] = ()
     ends_at: int = HIGHEST
 
-    def add(self, forum_id: int, new: Iterable[int], fresh: Iterable[int], ends_at: int) -> None:
-        self.new += zip(repeat(forum_id), new)
-        self.fresh += zip(repeat(forum_id), fresh)
-        self.ends_at = min(self.ends_at, ends_at)
-
     def packed(self, bits: PlaceBits, looked_at: Iterable[Place] = ()) -> "Recount":
-        new = bits.pack(self.new)
-        return Recount(bits, new | bits.pack(looked_at), new, bits.pack(self.fresh), self.ends_at)
+        fresh = bits.pack(self.fresh)
+        new = fresh | bits.pack(self.replied)
+        return Recount(bits, new | bits.pack(looked_at), new, fresh, self.ends_at)
 
 
 class Recount(NamedTuple):
@@ -79,10 +75,11 @@ class NewTopics:
         return self.bits.within(self.fresh, forum_ids) != 0
 
     def forum_of_topics(self) -> dict[int, int]:
-        return {topic_id: forum_id for forum_id, topic_id in self.bits.unpack(self.new)}
+        places = map(forum_and_topic, self.bits.unpack(self.new))
+        return {topic_id: forum_id for forum_id, topic_id in places}
 
     def places_of(self, topic_ids: Collection[int]) -> set[Place]:
-        return {place for place in self.bits.unpack(self.new) if place[1] in topic_ids}
+        return {p for p in self.bits.unpack(self.new) if forum_and_topic(p)[1] in topic_ids}
 
     def after(self, recount: Recount, cursor: Cursor, now: int) -> "NewTopics":
         bits, looked_at, now_new, now_fresh, ends_at = recount

@@ -4,8 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import compress
 
-# A forum's id and a topic's.
-Place = tuple[int, int]
+from readmark.models.sql.places import Place, forum_and_topic
 
 
 class PlaceBits(dict[Place, int]):
@@ -16,7 +15,7 @@ class PlaceBits(dict[Place, int]):
 
     def __missing__(self, place: Place) -> int:
         self[place] = bit = len(self)
-        self._of_forum[place[0]] |= 1 << bit
+        self._of_forum[forum_and_topic(place)[0]] |= 1 << bit
         return bit
 
     def pack(self, places: Iterable[Place]) -> int:

@@ -9,6 +9,7 @@ import orjson
 
 from readmark.models.sql import changes as sql
 from readmark.models.sql import ignores
+from readmark.models.sql.places import Place, place_of
 from readmark.models.tables.changes import OwnEvent, SiteEvent
 from readmark.models.tables.reading import Target
 from readmark.services.base.access import Access
@@ -28,8 +29,8 @@ class Touched:
     reset: bool = False
     topic_ids: set[int] = field(default_factory=set)
     forum_ids: set[int] = field(default_factory=set)
-    # Each (forum, topic) in the site's log.
-    places: set[tuple[int, int]] = field(default_factory=set)
+    # Those in the site's log.
+    places: set[Place] = field(default_factory=set)
     conversation_ids: set[int] = field(default_factory=set)
     has_own_topics: bool = False
     viewer: bool = False
@@ -165,7 +166,7 @@ def _apply(entry: _Entry, access: Access, ignored: _Ignored, touched: Touched) -
         if forums and ignored.isdisjoint(about):
             touched.topic_ids.add(entry.topic_id)
             touched.forum_ids |= forums
-            touched.places.update((forum_id, entry.topic_id) for forum_id in forums)
+            touched.places.update(place_of(forum_id, entry.topic_id) for forum_id in forums)
             touched.reset = len(touched.topic_ids) > MOST_TOPICS
     elif entry.kind == SiteEvent.SETTINGS:
         touched.reset = True

@@ -1,12 +1,17 @@
 """Whether topics and posts are new, for any number of visitors in one statement."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+import orjson
+
 from readmark.models.database import Row, Sql
 from readmark.models.sql import flags as sql
+from readmark.models.sql.places import in_forums
 from readmark.models.sql.posts import PostRow
+from readmark.services.base.count_cache import Found
 from readmark.services.base.visitor import Visitor
 
 Pair = tuple[Visitor, int]
@@ -58,6 +63,25 @@ async def of_topics(pairs: Sequence[Pair]) -> dict[Pair, TopicFlags]:
         if forum_id in visitor.access.counted:
             flags[visitor, topic_id] = unpacked(packed)
     return flags
+
+
+async def new_on_site(visitors: Sequence[Visitor]) -> dict[Visitor, Found]:
+    return _found(visitors, await compute(sql.NEW_ON_SITE, visitors))
+
+
+async def new_among_topics(pairs: Sequence[Pair]) -> dict[Visitor, Found]:
+    return _found(*await compute_pairs(sql.NEW_AMONG_TOPICS, pairs))
+
+
+def _found(visitors: Sequence[Visitor], rows: Sequence[Row]) -> dict[Visitor, Found]:
+    found: dict[Visitor, Found] = defaultdict(Found)
+    for number, text in rows:
+        visitor, (fresh, replied, ends_at) = visitors[number], orjson.loads(text)
+        counted = visitor.access.counted
+        found[visitor] = Found(
+            in_forums(fresh or (), counted), in_forums(replied or (), counted), ends_at
+        )
+    return found
 
 
 async def of_posts(pairs: Sequence[Pair]) -> dict[Pair, bool]:

@@ -1,17 +1,12 @@
 """Forum and site counts: from the cache, brought up to date from the log, or counted anew."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 
-import orjson
-
 from readmark.core import clock
-from readmark.models.database import Row
-from readmark.models.sql import flags as sql
 from readmark.models.sql.pages import Window
 from readmark.models.sql.topics import TopicRow
 from readmark.models.tables.content import State
-from readmark.services.base.count_cache import Found, NewTopics
+from readmark.services.base.count_cache import NewTopics
 from readmark.services.base.place_bits import PlaceBits
 from readmark.services.base.visitor import Visitor
 from readmark.services.changes.touched import cursor_of, touched_since
@@ -44,7 +39,7 @@ async def new_topics(visitors: Sequence[Visitor]) -> dict[Visitor, NewTopics]:
     meter.cache_updates += len(made)
     if missing := [v for v in visitors if v not in answers and v not in made]:
         meter.cache_misses += len(missing)
-        found = _sort_out(missing, await flags.compute(sql.NEW_ON_SITE, missing))
+        found = await flags.new_on_site(missing)
         made |= {v: found[v].packed(bits).as_entry(cursor_of(v), now) for v in missing}
     for visitor, entry in made.items():
         runtime.counts.keep(visitor.marker_id, entry)
@@ -66,7 +61,7 @@ async def _catch_up(
     answers = await touched_since(asked, with_conversations=False)
     known = {v: touched for v, touched in zip(behind, answers, strict=True) if not touched.reset}
     pairs = [(v, topic_id) for v, touched in known.items() for topic_id in touched.topic_ids]
-    found = _sort_out(*await flags.compute_pairs(sql.NEW_AMONG_TOPICS, pairs))
+    found = await flags.new_among_topics(pairs)
     made = {}
     for visitor, touched in known.items():
         old = behind[visitor]
@@ -74,12 +69,3 @@ async def _catch_up(
         places = old.places_of(touched.topic_ids) if touched.has_own_topics else touched.places
         made[visitor] = old.after(found[visitor].packed(bits, places), cursor_of(visitor), now)
     return made
-
-
-def _sort_out(visitors: Sequence[Visitor], rows: Sequence[Row]) -> dict[Visitor, Found]:
-    found: dict[Visitor, Found] = defaultdict(Found)
-    for number, forum_id, new, fresh, ends_at in rows:
-        visitor = visitors[number]
-        if forum_id in visitor.access.counted:
-            found[visitor].add(forum_id, orjson.loads(new), orjson.loads(fresh or "[]"), ends_at)
-    return found

@@ -51,11 +51,11 @@ async def answer_with_flags(questions: Sequence[Question], loaders: Loaders) -> 
 
 
 def _counted(news: list[News]) -> Found:
-    found = Found()
-    for (is_new, is_fresh, _), _, (forum_id, topic_id), ends_at in news:
-        if is_new:
-            found.add(forum_id, [topic_id], [topic_id] if is_fresh else [], ends_at)
-    return found
+    return Found(
+        [each.place for each in news if each.flags.is_fresh],
+        [each.place for each in news if each.flags.is_new and not each.flags.is_fresh],
+        min((each.ends_at for each in news if each.flags.is_new), default=HIGHEST),
+    )
 
 
 async def _load_news(pairs: list[Pair], loaders: Loaders) -> dict[Pair, News]:

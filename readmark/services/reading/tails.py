@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from readmark.models.database import Row
 from readmark.models.sql.pages import HIGHEST
+from readmark.models.sql.places import Place, place_of
 from readmark.models.tables.reading import Target
-from readmark.services.base.place_bits import Place
 from readmark.services.content.flags import NOTHING_NEW, TopicFlags
 from readmark.services.content.lookup import grouped
 from readmark.services.reading.ignores import Ignored
@@ -22,7 +22,7 @@ class News(NamedTuple):
 
     flags: TopicFlags = NOTHING_NEW
     first_post_id: int = 0
-    place: Place = 0, 0
+    place: Place = 0
     # The horizon at which the topic stops being new, or being fresh.
     ends_at: int = HIGHEST
 
@@ -69,4 +69,4 @@ class Tail:
         ends = [self._positions[at] for at in ((first, last) if is_fresh else (last,))]
         ends_at = next((end for end in ends if end > self._horizon), HIGHEST)
         flags = TopicFlags(True, is_fresh, count)
-        return News(flags, self._post_ids[first], (self.forum_id, self._topic_id), ends_at)
+        return News(flags, self._post_ids[first], place_of(self.forum_id, self._topic_id), ends_at)

@@ -6,14 +6,13 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import lru_cache, partial
 
-import orjson
-
 from readmark.core import paths
 from readmark.core.direction import isolated
 from readmark.models.sql import flags as flag_sql
 from readmark.models.sql import mailing as sql
 from readmark.models.sql.mailing import Choices
 from readmark.models.sql.pages import Window
+from readmark.models.sql.places import forum_and_topic
 from readmark.models.tables.notifications import Kind
 from readmark.services.base import language, mail
 from readmark.services.base.outbox import Errand
@@ -165,9 +164,8 @@ def _conversation(
 async def _digest(member: Visitor, chosen: Choices, wording: Wording) -> Content | None:
     if not chosen.digest_days:
         return None
-    rows = await flags.compute(flag_sql.NEW_ON_SITE, [member])
-    counted = member.access.counted
-    ids = [id_ for _, forum, new, *_ in rows if forum in counted for id_ in orjson.loads(new)]
+    found = (await flags.new_on_site([member]))[member]
+    ids = [topic_id for _, topic_id in map(forum_and_topic, [*found.fresh, *found.replied])]
     # What an import brought is new on the site, and no reason for a mail.
     ids = await flag_sql.NEW_AND_WRITTEN_HERE.column(**flags.sql_parameters([member]), ids=ids)
     if not ids:
