@@ -47,6 +47,7 @@ async def prepare(forum: Forum, long_posts: int) -> list[Load]:
     waiting = f'topic(id: "{global_id("Topic", 1)}") {{ waitingPosts {{ topic {{ {_PAGES} }} }} }}'
     every_size = " ".join(f"a{n}: posts(last: {n}) {{ nodes {{ id }} }}" for n in range(1, 101))
     ignoring = f'(input: {{ targetId: "{opening.author}" }}) {{ __typename }}'
+    first_new = "firstNewPost { id isNew createdAt author { id name } }"
     member = dataset.headers
     return [
         Load("30 loops of nested pages", _FORUMS, [guest] * 30),
@@ -54,6 +55,12 @@ async def prepare(forum: Forum, long_posts: int) -> list[Load]:
             "20 subscriptions to pages under 1,000 ignores",
             f"subscription {{ changes {{ {_IGNORED} }} }}",
             [member(_IGNORER)] * 20,
+            "subscribe",
+        ),
+        Load(
+            "450 subscriptions, each with a large selection of its own",
+            f"subscription {{ e{{n}}: changes {{ topics {{ {aliases(60, first_new)} }} }} }}",
+            [member(n) for n in range(50, 95)] * 10,
             "subscribe",
         ),
         Load("The 30 loops, as 30 members", _FORUMS, [member(n) for n in range(20, 50)]),

@@ -41,7 +41,8 @@ def shortcut(info: Info, event_type: type) -> Shortcut | None:
     if key not in _plans:
         _plans[key] = _plan(raw, event_type), raw.operation
     plan = _plans[key][0]
-    return Shortcut(plan, send) if plan else None
+    caller = info.context.caller
+    return Shortcut(plan, send, caller.client.address, caller.token) if plan else None
 
 
 def _plan(info: Any, event_type: type) -> _Plan | None:

@@ -15,7 +15,7 @@ from strawberry.utils.await_maybe import await_maybe
 
 from readmark.core import limits
 from readmark.core.errors import BadInput, Forbidden, RateLimited, ReadmarkError, TooComplex
-from readmark.core.fair import metering
+from readmark.core.fair import metering, pacing
 from readmark.core.fair.shares import hold_back
 from readmark.gql import export
 from readmark.gql.context import Caller, Context
@@ -168,7 +168,9 @@ class Operations:
         if operation.kind is not OperationType.SUBSCRIPTION:
             yield await self.execute(caller, operation)
             return
-        events = await self._subscribe(caller, operation, send_at_once)
+        events = await _within_share(
+            caller, partial(self._subscribe, caller, operation, send_at_once)
+        )
         if isinstance(events, ExecutionResult):
             raise Refused(_response(caller, events)["errors"])
         async with aclosing(events):
@@ -202,6 +204,7 @@ class Operations:
     ) -> ExecutionResult | None:
         if (event := await anext(events, None)) is None:
             return None
+        await pacing.pause()
         return await _result_of(self._build(operation, Context(caller), event))
 
     async def _execute(self, caller: Caller, operation: Operation) -> Json:

@@ -13,6 +13,7 @@ from aiohttp.http_exceptions import HttpProcessingError
 
 from readmark.core import file_store, limits, scratch
 from readmark.core.errors import BadInput, NotFound, ReadmarkError, Unauthenticated, Unavailable
+from readmark.core.fair import pacing
 from readmark.core.picture_sizes import Size
 from readmark.gql.context import Caller
 from readmark.gql.operations import Refused
@@ -44,7 +45,7 @@ _Handler = Callable[[web.Request, Caller], Awaitable[web.StreamResponse]]
 
 def add_routes(app: web.Application) -> None:
     app.router.add_post("/uploads", partial(_answer, _receive))
-    app.router.add_get("/uploads/{id:.*}", partial(_answer, _send))
+    app.router.add_get("/uploads/{id:.*}", partial(_answer, _send_in_turn))
     for path in "/uploads", "/uploads/{id:.*}":
         app.router.add_options(path, _allow)
     app.router.add_get("/favicon.ico", _icon)
@@ -141,12 +142,17 @@ async def _pieces(request: web.Request, part: BodyPartReader) -> AsyncIterator[b
         yield piece
 
 
+async def _send_in_turn(request: web.Request, caller: Caller) -> web.StreamResponse:
+    """Only the address's share counts: a page shows many pictures, often without a credential."""
+    shares, address = caller.runtime.limiter.shares, caller.client.address
+    start = partial(_send, request, caller)
+    return await shares.run(address, (address, request.path), start, can_stop=False)
+
+
 async def _send(request: web.Request, caller: Caller) -> web.StreamResponse:
     upload_id, asked = addresses.id_in(request.path), request.query.get("size", Size.FULL)
     if upload_id is None:
-        shares, address = caller.runtime.limiter.shares, caller.client.address
-        today = await shares.run(address, caller.token, partial(old_addresses.today, request))
-        return web.Response(status=301, headers={"Location": today})
+        return web.Response(status=301, headers={"Location": await old_addresses.today(request)})
     if asked not in list(Size):
         raise NotFound("file")
     try:
@@ -178,6 +184,7 @@ async def _write(
         async for piece in pieces:
             async with asyncio.timeout(STALL_SECONDS):
                 await response.write(bytes(piece))
+            await pacing.pause()
     except file_store.FAILURES:
         # The headers are out, so only a broken connection can say that the file is not whole.
         if request.transport:

@@ -132,6 +132,39 @@ async def test_events_are_charged_to_their_subscriber(site, admin, forum, step_t
         assert await stream.error() == "TOO_COMPLEX"
 
 
+@pytest.mark.parametrize("transport", ["websocket", "sse"])
+async def test_events_that_skip_the_executor_are_charged_too(
+    site, admin, forum, step_takes, transport
+):
+    guest, other = await guest_at(site, HOME), await guest_at(site, ELSEWHERE)
+    # Its text is then known, so the second one begins before any step is charged.
+    await admin.create_topic(forum)
+    async with await guest.subscribe("subscription { changes { reset } }", transport) as stream:
+        await stream.next()
+        step_takes(1000)
+        await admin.create_topic(forum)
+        assert await stream.next()
+        step_takes(0)
+        assert (await failure(guest.viewer("id"))).code == "RATE_LIMITED"
+        await other.create_topic(forum, guestName="Visitor")
+        assert await stream.next()
+        assert await stream.error() == "RATE_LIMITED"
+
+
+async def test_files_count_towards_their_address_and_not_their_visitor(site, step_takes):
+    async def status(number, address):
+        headers = {"X-Forwarded-For": address}
+        async with site.http.get(f"{site.url}/uploads/{number}", headers=headers) as answer:
+            return answer.status
+
+    site.runtime.limiter.shares.charge(HOME, None, limits.VISITOR_SECONDS * 4)
+    step_takes(1000)
+    assert await status(1, HOME) == 404
+    step_takes(0)
+    assert await status(2, HOME) == 429
+    assert await status(2, ELSEWHERE) == 404
+
+
 async def test_an_address_has_only_so_many_streams(site, monkeypatch):
     monkeypatch.setattr(limits, "OPERATIONS_PER_ADDRESS", 2)
     guests = [await guest_at(site, HOME) for _ in range(3)]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from readmark.core import clock
 
 _FEWEST_TO_SWEEP = 1000
+_BUSY_SECONDS = 0.25
 
 
 class Allowance(NamedTuple):
@@ -37,6 +38,9 @@ class Account:
 
     def used(self) -> float:
         return max(0, self._repaid_at - clock.steady()) / clock.MINUTE * self.allowance.a_minute
+
+    def is_busy(self) -> bool:
+        return self.used() > _BUSY_SECONDS
 
     def wait_for(self, seconds: float) -> float:
         """How long until that many seconds of work are left. Not above 0 if they are."""

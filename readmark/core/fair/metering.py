@@ -28,12 +28,12 @@ def stretch() -> float:
 
 
 class Metered(Coroutine[Any, Any, T]):
-    """A coroutine whose time goes to `work`."""
+    """A coroutine whose time is added up, and goes to `work` if there is one."""
 
-    __slots__ = ("_inner", "_work")
+    __slots__ = ("_inner", "_work", "seconds")
 
-    def __init__(self, inner: Coroutine[Any, Any, T], work: "Work") -> None:
-        self._inner, self._work = inner, work
+    def __init__(self, inner: Coroutine[Any, Any, T], work: "Work | None" = None) -> None:
+        self._inner, self._work, self.seconds = inner, work, 0.0
 
     def send(self, value: Any = None, error: Any = None) -> Any:
         global current, _began
@@ -44,8 +44,10 @@ class Metered(Coroutine[Any, Any, T]):
         finally:
             took = thread_time() - _began
             current, _began = outer, outer_began + took
-            self._work.ran(took)
-        if self._work.must_stop:
+            self.seconds += took
+            if self._work:
+                self._work.ran(took)
+        if self._work and self._work.must_stop:
             self._work.stop()
         return awaited
 
@@ -87,7 +89,7 @@ def _make_task(loop: Any, coroutine: Any, **options: Any) -> "asyncio.Task[Any]"
 def _leave_out_collection(phase: str, _info: object) -> None:
     """The collector walks everyone's objects, in the stretch of whoever happens to be running."""
     global _began, _collection_began
-    if current is not None and threading.current_thread() is threading.main_thread():
+    if threading.current_thread() is threading.main_thread():
         if phase == "start":
             _collection_began = thread_time()
         else:

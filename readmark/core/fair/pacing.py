@@ -23,8 +23,6 @@ SLICE_SECONDS = 0.002
 # Of a busy address's work, only so many pieces go on at a time. The rest have taken no memory yet.
 PLACES = 4
 
-# An address that has used this much of its allowance is busy.
-_BUSY_SECONDS = 0.25
 # Ordinary work that ran this lately is taken to be still under way.
 _LATELY_SECONDS = 0.05
 _REST_FOR_EACH_SECOND = 3
@@ -61,7 +59,7 @@ class Pacer:
             or work.loop_seconds + stretch > LONG_SECONDS
             or work.address in self._waiting
             or len(self._in_database.get(work.address, ())) > PLACES
-            or work.address.used() > _BUSY_SECONDS
+            or work.address.is_busy()
         )
         return work.is_paced and not (stretch < self._left and work in self._granted)
 

@@ -61,6 +61,10 @@ class Shares:
             work.ran(seconds)
             work.bill()
 
+    def is_busy(self, address: str) -> bool:
+        """Whether its work must take turns."""
+        return self._is_on and self._ledger.account(address, self._of_address).is_busy()
+
     def _work(self, address: str, who: Hashable, own: Allowance | None) -> Work:
         # A hash, since a credential that is not checked yet may be long.
         key = hash(who) if who else (address,)

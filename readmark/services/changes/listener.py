@@ -19,6 +19,7 @@ class Listener(Generic[A]):
     __slots__ = (
         "_on_wait",
         "checked_at",
+        "is_costly",
         "owes_answer",
         "question",
         "shortcut",
@@ -39,6 +40,8 @@ class Listener(Generic[A]):
         self.owes_answer = at_once
         self.checked_at = clock.steady()
         self.shortcut: Shortcut | None = None
+        # Until an event by the shortcut has been too cheap to charge for.
+        self.is_costly = True
         self.waiter: asyncio.Future[A] | None = None
 
     async def next(self) -> A:

@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Hashable
 from typing import Any
 
+from readmark.core.fair.metering import Metered
+from readmark.core.fair.shares import Shares
 from readmark.services.base.loading import Loaders
 from readmark.services.changes.answer import Answer
 from readmark.services.changes.listener import Listener
@@ -17,6 +19,8 @@ Due = list[tuple[Listener[Any], Answer]]
 
 # Between two turns of the event loop: events that are executed, or that are only written.
 _EXECUTED, _WRITTEN = 50, 250
+# An event that takes less is not worth the time that charging for it would take.
+_FREE_SECONDS = 0.00005
 
 
 async def send_all(due: Due, loaders: Loaders) -> None:
@@ -48,14 +52,36 @@ async def send_all(due: Due, loaders: Loaders) -> None:
 
 
 async def _broadcast(selection: Selection, group: Due) -> Due:
-    """Returns those that are left to the executor, which also words any error."""
+    """Returns those that are left to the executor, which words errors and gives addresses turns."""
+    shares = group[0][1].visitor.runtime.limiter.shares
+    quick: Due = []
+    left: Due = []
+    for pair in group:
+        listener = pair[0]
+        must_wait = (
+            listener.is_costly and listener.shortcut and shares.is_busy(listener.shortcut.address)
+        )
+        (left if must_wait else quick).append(pair)
+    if not quick:
+        return left
+    rendering = Metered(selection.render([answer for _, answer in quick]))
     try:
-        results = await selection.render([answer for _, answer in group])
+        results = await rendering
     except Exception:
         log.debug("Events are left to the executor", exc_info=True)
         return group
-    for number, ((listener, answer), result) in enumerate(zip(group, results, strict=True)):
+    finally:
+        _charge(shares, quick, rendering.seconds / len(quick))
+    for number, ((listener, answer), result) in enumerate(zip(quick, results, strict=True)):
         if number % _WRITTEN == 0:
             await asyncio.sleep(0)
         listener.take(answer, result)
-    return []
+    return left
+
+
+def _charge(shares: Shares, group: Due, seconds_each: float) -> None:
+    is_costly = seconds_each > _FREE_SECONDS
+    for listener, _ in group:
+        listener.is_costly = is_costly
+        if is_costly and (shortcut := listener.shortcut):
+            shares.charge(shortcut.address, shortcut.token, seconds_each)

@@ -19,3 +19,6 @@ class Selection(Protocol):
 class Shortcut(NamedTuple):
     selection: Selection
     send: SendAtOnce
+    # Whose share pays for the events.
+    address: str
+    token: str | None
