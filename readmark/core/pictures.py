@@ -8,6 +8,7 @@ import json
 import os
 import signal
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
@@ -30,14 +31,33 @@ class _TooLarge(Exception):
     pass
 
 
-def convert(source: Path, folder: Path) -> dict[str, object]:
-    image: Image.Image = Image.open(source, formats=_FORMATS)
-    kind = image.format or ""
+def _opened(source: Path) -> Image.Image:
+    image = Image.open(source, formats=_FORMATS)
     if image.width * image.height > limits.PICTURE_PIXELS:
         raise _TooLarge
-    if kind == "PNG":
+    if image.format == "PNG":
         # By its checksums, so a cut-off one is refused before it takes any memory.
         Image.open(source).verify()
+    return image
+
+
+def failure_of(source: Path) -> object:
+    """What converting it would fail with, in a fraction of the time. Not for a server's process."""
+
+    def decode() -> dict[str, object]:
+        with _opened(source) as image:
+            if image.format in _BARE and getattr(image, "is_animated", False):
+                _BARE[image.format](source.read_bytes())
+            image.draft(None, (1, 1))
+            image.load()
+        return {}
+
+    return _attempt(decode).get("failure")
+
+
+def convert(source: Path, folder: Path) -> dict[str, object]:
+    image = _opened(source)
+    kind = image.format or ""
     is_animated = kind in _BARE and getattr(image, "is_animated", False)
     if is_animated:
         (folder / Size.FULL).write_bytes(_BARE[kind](source.read_bytes()))
@@ -108,11 +128,15 @@ def _in_rgb(image: Image.Image) -> Image.Image:
 def _main(source: str, folder: str) -> dict[str, object]:
     os.nice(10)
     signal.setitimer(signal.ITIMER_PROF, limits.PICTURE_SECONDS)
+    return _attempt(lambda: convert(Path(source), Path(folder)))
+
+
+def _attempt(work: Callable[[], dict[str, object]]) -> dict[str, object]:
     pi_heif.register_heif_opener(thumbnails=False)
     # Pillow raises at twice this, also for a frame that is larger than its picture says.
     Image.MAX_IMAGE_PIXELS = limits.PICTURE_PIXELS // 2
     try:
-        return convert(Path(source), Path(folder))
+        return work()
     except (_TooLarge, Image.DecompressionBombError):
         return {"failure": "too large"}
     except Exception as error:

@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from readmark.services.base.site_settings import Registration
+from readmark.services.content.address_rules import Rule
 
 # Takes what is being done, how much of it is done, and how much there is.
 Progress = Callable[[str, int, int], None]
@@ -36,6 +37,9 @@ class Site(NamedTuple):
     is_login_only: bool = False
     # The site here becomes no more open than this.
     registration: Registration = Registration.OPEN
+    newcomers_send_messages: bool = True
+    # Tried on a request that no old address matches. Each has passed `address_rules.is_usable`.
+    address_rules: Sequence[Rule] = ()
 
 
 class Group(NamedTuple):
@@ -244,5 +248,6 @@ class Outcome:
     rights_withheld: list[str] = field(default_factory=list)
     # Set where the import made it stricter.
     registration: Registration | None = None
+    stopped_newcomers_messages: bool = False
     # Of the source's forums that are here, as they are called here.
     forum_titles: list[str] = field(default_factory=list)

@@ -89,6 +89,8 @@ class _Pass:
                 return tags.date(tags.attributes(found["date"]))
             case "item" if self._is_inside("[list", "[ul", "[ol"):
                 return self._item()
+            case "box":
+                return "☑" if found["box"].strip() else "☐"
             case "footnote":
                 return f"\\{typed}"
             case "bbcode" | "element":

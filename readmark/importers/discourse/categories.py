@@ -10,15 +10,14 @@ import nh3
 
 from readmark.importers import records
 from readmark.importers.discourse import emojis
+from readmark.importers.discourse import writing_rules as rules
 from readmark.importers.discourse.backup import Backup
 from readmark.importers.discourse.site import Keys
 from readmark.importers.discourse.topics import Topics
 from readmark.services.base.access import EVERYONE, MEMBERS, STAFF
 
 _FULL, _REPLY, _READ = 1, 2, 3
-_EVERYONE, _ADMINS, _MODERATORS, _STAFF, _LOGGED_IN = 0, 1, 2, 3, 5
-_TRUST_LEVELS = range(10, 15)
-STAFF_GROUPS = _ADMINS, _MODERATORS, _STAFF
+STAFF_GROUPS = rules.ADMINS, rules.MODERATORS, rules.STAFF
 
 _HAS_APPROVAL = """SELECT category_id FROM category_settings
         WHERE require_topic_approval OR require_reply_approval OR topic_posting_review_mode
@@ -32,22 +31,14 @@ _HAS_PRIVATE_TOPICS = """SELECT category_id FROM category_custom_fields
     WHERE name = 'private_topics_enabled' AND value IN ('t', 'true')"""
 _MODERATING = """SELECT group_id FROM category_moderation_groups WHERE category_id = ?1
     UNION SELECT reviewable_by_group_id FROM categories WHERE id = ?1"""
-_NEWCOMERS_WAIT = (
-    "approve_post_count",
-    "approve_unless_trust_level",
-    "approve_unless_allowed_groups",
-    "approve_new_topics_unless_trust_level",
-    "approve_new_topics_unless_allowed_groups",
-)
 
 
 class Categories:
-    def __init__(self, backup: Backup, keys: Keys, topics: Topics) -> None:
-        self._backup, self._keys, self._topics = backup, keys, topics
-        self._members_of = cache(self._load_members)
-        self._all_members = {_EVERYONE, _TRUST_LEVELS[0]}
-        if backup.value("SELECT automatic FROM groups WHERE id = ?", _LOGGED_IN):
-            self._all_members.add(_LOGGED_IN)
+    def __init__(
+        self, backup: Backup, keys: Keys, topics: Topics, site_rules: rules.WritingRules
+    ) -> None:
+        self._backup, self._keys, self._topics, self._site = backup, keys, topics, site_rules
+        self._members_of, self._all_members = cache(site_rules.members_of), site_rules.all_members
         self._with_approval = set(backup.column(_HAS_APPROVAL))
         self._with_private_topics = set(backup.column(_HAS_PRIVATE_TOPICS))
         # "Uncategorized" exists on every site, and most never use it.
@@ -58,11 +49,13 @@ class Categories:
         self.notes: list[str] = []
         self.forums = [self._forum(row) for row in self._rows.values()]
         self.groups = list(self._groups())
-        if any(backup.setting(name) not in (None, "0") for name in _NEWCOMERS_WAIT):
-            self.notes.append(
-                "The site held some members' posts for approval. Here, look at the limits on"
-                " newcomers, or turn on approval in a forum."
-            )
+        staff = {STAFF, MEMBERS, EVERYONE}
+        if read_only := [
+            f'"{forum.title}"'
+            for forum in self.forums
+            if staff & {*forum.readers} and not staff & {*forum.writers, *(forum.repliers or ())}
+        ]:
+            self.notes.append(f"Staff can edit posts where they only read: {', '.join(read_only)}.")
 
     def _groups(self) -> Iterator[records.Group]:
         """Discourse's own only where a forum needs them."""
@@ -70,9 +63,9 @@ class Categories:
         for row in self._backup.rows("SELECT * FROM groups ORDER BY id"):
             key = self._keys.of("group", row["id"])
             is_automatic = row["automatic"] or row["id"] in (
-                _EVERYONE,
+                rules.EVERYONE,
                 *STAFF_GROUPS,
-                *_TRUST_LEVELS,
+                *rules.TRUST_LEVELS,
             )
             if key in used or not is_automatic:
                 yield records.Group(key, row["name"], row["full_name"] or "")
@@ -100,7 +93,7 @@ class Categories:
             description=emojis.in_line(description.strip()),
             parent=self._keys.of("category", parent["id"]) if parent else None,
             moderators=[self._keys.person(person) for person in sorted(self._moderators(row))],
-            needs_approval=number in self._with_approval,
+            needs_approval=number in self._with_approval or bool(self._site.approvals),
             addresses=[
                 f"/c/{number}",
                 "/c/" + "/".join(slugs),
@@ -118,37 +111,30 @@ class Categories:
 
     def _allowed(self, number: int, permission: int) -> set[int]:
         query = "SELECT group_id, permission_type FROM category_groups WHERE category_id = ?"
-        granted = self._backup.pairs(query, number) or {_EVERYONE: _FULL}
+        granted = self._backup.pairs(query, number) or {rules.EVERYONE: _FULL}
         groups = {
             group for group, level in granted.items() if level in range(_FULL, permission + 1)
         }
         # Discourse looks for a reader among a group's rows, and "everyone" has none.
-        return groups - {_EVERYONE} if self._rows[number]["read_restricted"] else groups
+        return groups - {rules.EVERYONE} if self._rows[number]["read_restricted"] else groups
 
     def _readers(self, number: int) -> set[int]:
         return set() if number in self._with_private_topics else self._allowed(number, _READ)
 
     def _is_public(self, number: int) -> bool:
-        return _EVERYONE in self._readers(number)
+        return rules.EVERYONE in self._readers(number)
 
     def _starters(self, number: int) -> set[int]:
         """Starting a topic took both the category's permission and the site's."""
-        groups = self._allowed(number, _FULL)
-        if (listed := self._backup.setting("create_topic_allowed_groups")) is not None:
-            allowed = {int(group) for group in listed.split("|") if group.isdecimal()}
-        else:
-            allowed = {
-                _TRUST_LEVELS[0] + int(self._backup.setting("min_trust_to_create_topic") or 0)
-            }
+        groups, allowed = self._allowed(number, _FULL), self._site.starters
         if allowed & self._all_members:
             return groups
-        allowed.add(_STAFF)
         if groups & self._all_members:
             return allowed
         return {group for group in groups if self._members_of(group) <= self._members(allowed)}
 
     def _moderators(self, row: sqlite3.Row) -> set[int]:
-        """Here they also read and moderate all below it, which there they may not have."""
+        """Here they also write in it, and moderate all below it, which there they may not have."""
         if not self._backup.is_on(
             "enable_category_group_moderation", "enable_category_group_review"
         ):
@@ -156,16 +142,22 @@ class Categories:
 
         def of(number: int) -> set[int]:
             groups = set(self._backup.column(_MODERATING, number)) - {None}
-            return self._members(groups) & self._members(self._readers(number))
+            needed = (
+                groups,
+                self._readers(number),
+                self._allowed(number, _FULL),
+                self._site.starters,
+            )
+            return set.intersection(*map(self._members, needed))
 
-        kept = named = of(row["id"])
+        kept = named = self._members(set(self._backup.column(_MODERATING, row["id"])) - {None})
         for number in self._rows if named else ():
             if row["id"] in self._ancestry(number):
                 kept = kept & of(number)
         if kept != named:
             self.notes.append(
-                f'Moderators of "{row["name"]}" who are none here, since they did not moderate'
-                f" all below it: {len(named - kept):,}."
+                f'Moderators of "{row["name"]}" who are none here, since they did not write and'
+                f" moderate in it and all below it: {len(named - kept):,}."
             )
         return kept
 
@@ -174,17 +166,11 @@ class Categories:
         if groups & self._all_members:
             return [MEMBERS]
         own = sorted(groups.difference(STAFF_GROUPS))
-        staff = [STAFF] if groups & {_MODERATORS, _STAFF} else []
+        staff = [STAFF] if groups & {rules.MODERATORS, rules.STAFF} else []
         return staff + [self._keys.of("group", group) for group in own]
 
     def _members(self, groups: set[int]) -> set[int]:
         return set().union(*map(self._members_of, groups))
-
-    def _load_members(self, group: int) -> frozenset[int]:
-        if group in self._all_members:
-            return frozenset(self._backup.column("SELECT id FROM member"))
-        query = "SELECT id FROM member JOIN group_users ON user_id = id WHERE group_id = ?"
-        return frozenset(self._backup.column(query, group))
 
 
 def _slug(row: sqlite3.Row) -> str:

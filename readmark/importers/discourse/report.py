@@ -31,6 +31,8 @@ def lines(source: Discourse, outcome: Outcome, *, dry_run: bool) -> Iterator[str
         yield "Only members read the forums, as on the site."
     if mode := outcome.registration and _REGISTRATION.get(outcome.registration):
         yield f"Registration is now {mode}, because the site {source.registration_reason}."
+    if outcome.stopped_newcomers_messages:
+        yield "Newcomers now start no conversations, as on the site."
     yield from source.notes
 
 

@@ -8,11 +8,12 @@ from pathlib import Path
 from readmark.core.sign_on import SignOnSettings
 from readmark.importers import records
 from readmark.importers.discourse import backup as backups
-from readmark.importers.discourse import bodies, people, reading, site
+from readmark.importers.discourse import bodies, normalizations, people, reading, site
 from readmark.importers.discourse.categories import Categories
 from readmark.importers.discourse.messages import Messages
 from readmark.importers.discourse.topics import Topics
 from readmark.importers.discourse.uploads import Uploads
+from readmark.importers.discourse.writing_rules import WritingRules
 
 
 class Discourse(records.Source):
@@ -29,15 +30,19 @@ class Discourse(records.Source):
         show(2, 3)
         reading.arrange(backup)
         self._people = people.People(backup, self._keys, self._topics, self._uploads, sign_on)
-        self._categories = Categories(backup, self._keys, self._topics)
+        rules = WritingRules(backup)
+        self._categories = Categories(backup, self._keys, self._topics, rules)
         self._messages = Messages(backup, self._keys, self._topics)
-        self.site = site.site(backup, self._keys)
+        address_rules, not_applied = normalizations.read(backup)
+        self.site = site.site(backup, self._keys)._replace(
+            newcomers_send_messages=rules.newcomers_send_messages, address_rules=address_rules
+        )
         self.post_count, self.message_count = self._topics.post_count, self._messages.count
         self.person_count = self._people.count
         self.to_markdown = partial(bodies.to_markdown, site.base_url(backup))
         # For the report.
         self.left_out = +backup.left_out
-        self.notes = [*self._categories.notes, *self._people.notes()]
+        self.notes = [*self._categories.notes, *rules.notes(), *self._people.notes(), *not_applied]
         self.registration_reason = site.registration(backup)[1]
         show(3, 3)
 

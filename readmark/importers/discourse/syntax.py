@@ -25,6 +25,8 @@ _MARKUP = [
     rf"\[(?P<label>{_LABEL})\](?P<link>{_TARGET})",
     r"\[date(?P<date>(?:=|-range )[^\]\n]{8,300}+)\]",
     r"\[\*\] ?(?P<item>)",
+    # Discourse made a box of `a[x]` too, which nobody meant.
+    r"\[(?<![^\s,|>(]\[)(?P<box>[ xX]?)\](?![\[(:])",
     r"\[\^[^\]\s]{1,50}\]:(?P<footnote>)",
     r"\[(?P<bbcode>/?[a-zA-Z]{1,9}(?:[= ](?:\"[^\"\n]*+\"|[^\]\n]){0,500}+)?)\]",
     r"<!--(?s:.*?)-->(?P<comment>)",

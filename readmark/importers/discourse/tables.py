@@ -11,7 +11,8 @@ _WANTED = {
     "user_emails?": "user_id email primary",
     "user_passwords?": "user_id password_hash password_salt password_algorithm password_expired_at",
     "user_profiles?": "user_id bio_raw",
-    "user_options?": "user_id hide_profile? hide_profile_and_presence?",
+    "user_options?": """user_id hide_profile? hide_profile_and_presence? allow_private_messages?
+        enable_allowed_pm_users?""",
     "user_stats?": "user_id new_since",
     "user_second_factors?": "user_id enabled",
     "user_security_keys?": "user_id enabled factor_type",
@@ -62,6 +63,7 @@ LEFT_OUT = {
     "chat_messages": "chat messages",
     "discourse_reactions_reaction_users": "reactions other than likes",
     "tag_users": "watches and mutes of tags",
+    "watched_words": "watched words",
     "invites": "invitations",
     "api_keys": "API keys",
     "web_hooks": "webhooks",
@@ -69,7 +71,8 @@ LEFT_OUT = {
 
 _FLAGS = """automatic active admin moderator approved staged blocked primary enabled
     read_restricted visible closed archived hidden user_deleted secure hide_profile
-    hide_profile_and_presence require_topic_approval require_reply_approval"""
+    hide_profile_and_presence require_topic_approval require_reply_approval
+    allow_private_messages enable_allowed_pm_users"""
 _NUMBER_ENDINGS = "_id", "_level", "_type", "_number", "_mode", "_method", "_votes"
 _NUMBERS = "id", "position", "version", "results", "action"
 _TIME_ENDINGS = "_at", "_till", "_until", "_since"

@@ -1,8 +1,5 @@
 """A dry run: it counts what an import would add, and writes nothing."""
 
-from collections.abc import Collection
-
-from readmark.core import limits
 from readmark.importers.store import (
     accounts,
     choices,
@@ -49,7 +46,7 @@ async def _count_people(job: Job) -> None:
             elif author is None or author.kind == AuthorKind.IMPORTED:
                 name = names.choose(person, author)
                 accounts.report(job, accounts.Candidate.of(job, person, name))
-        await _count_uploads(job, people.avatars_of(batch, known))
+        await uploads.count(job, people.avatars_of(batch, known))
 
 
 async def _count_posts(job: Job, recent: RecentPosts) -> None:
@@ -65,7 +62,7 @@ async def _count_posts(job: Job, recent: RecentPosts) -> None:
             added["posts"] += 1
             added["topics"] += post.topic.key != last_topic and post.topic.key not in homes
             last_topic = post.topic.key
-        await _count_uploads(job, links.paths_in(text for _, text in batch if text))
+        await uploads.count(job, links.paths_in(text for _, text in batch if text))
 
 
 async def _count_messages(job: Job) -> None:
@@ -73,14 +70,4 @@ async def _count_messages(job: Job) -> None:
         keys = {message.conversation.key for message, _ in new}
         known = await origins.find(Of.CONVERSATION, keys)
         job.outcome.added.update(messages=len(new), conversations=len(keys) - len(known))
-        await _count_uploads(job, links.paths_in(text for _, text in new))
-
-
-async def _count_uploads(job: Job, paths: Collection[str]) -> None:
-    """Whether a picture is damaged shows only once it is converted."""
-    for upload, _ in await uploads.missing(job, paths):
-        job.tried_uploads.add(upload.key)
-        if upload.file.stat().st_size > limits.UPLOAD_BYTES:
-            job.outcome.passed_over["files that are too large"] += 1
-        else:
-            job.outcome.added["uploads"] += 1
+        await uploads.count(job, links.paths_in(text for _, text in new))

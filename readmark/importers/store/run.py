@@ -121,6 +121,8 @@ async def _make_whole(job: Job) -> None:
         taken_at=source.taken_at,
         reacted_through=max(before.reacted_through, job.reacted_through),
         registration=source.registration,
+        newcomers_send_messages=source.newcomers_send_messages,
+        address_rules=list(source.address_rules),
         password_rounds=max(before.password_rounds, job.password_rounds),
     )
     await imported_sites.store(source.key, whole)

@@ -46,6 +46,9 @@ async def plan(job: Job) -> tuple[SiteSettings, dict[str, Any]]:
     # An admin here may have opened it since the last backup.
     if is_stricter and source.registration != job.site.registration:
         changes["registration"] = job.outcome.registration = wanted
+    if job.site.newcomers_send_messages and not source.newcomers_send_messages:
+        changes |= {"limits_newcomers": True, "newcomer_conversations_per_day": 0}
+        job.outcome.stopped_newcomers_messages = True
     return settings, changes
 
 

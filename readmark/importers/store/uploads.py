@@ -2,9 +2,10 @@
 
 import asyncio
 from collections.abc import Collection, Iterable
+from pathlib import Path
 from typing import Any
 
-from readmark.core import clock
+from readmark.core import clock, limits, picture_sizes
 from readmark.core.errors import BadInput
 from readmark.importers import records
 from readmark.importers.store import links, origins
@@ -48,6 +49,27 @@ async def bring(job: Job, paths: Collection[str]) -> None:
         for ending in await asyncio.gather(*group, return_exceptions=True):
             if isinstance(ending, BaseException):
                 raise ending
+
+
+async def count(job: Job, paths: Collection[str]) -> None:
+    """What `bring` would report."""
+    for upload, _ in await missing(job, paths):
+        job.tried_uploads.add(upload.key)
+        if reason := _foreseen_refusal(upload.file):
+            job.outcome.passed_over[f"files that {_REFUSALS[reason]}"] += 1
+        else:
+            job.outcome.added["uploads"] += 1
+
+
+def _foreseen_refusal(file: Path) -> str | None:
+    # Only a dry run needs the libraries.
+    from readmark.core import pictures
+
+    if not 0 < (size := file.stat().st_size) <= limits.UPLOAD_BYTES:
+        return "FILE_TOO_LARGE" if size else "FILE_EMPTY"
+    with file.open("rb") as opened:
+        failure = picture_sizes.SIGNATURE.match(opened.read(16)) and pictures.failure_of(file)
+    return {"too large": "PICTURE_TOO_LARGE", "broken": "PICTURE_BROKEN"}.get(str(failure))
 
 
 async def hold(holder: Holder, held: Iterable[tuple[int, Collection[int]]]) -> None:

@@ -18,6 +18,8 @@ class ImportedSite(BaseModel):
     # The rest is of the last backup that was imported whole.
     reacted_through: int = 0
     registration: Registration = Registration.OPEN
+    newcomers_send_messages: bool = True
+    address_rules: list[tuple[str, str]] = []
     # Of the costliest password hash that it ever brought.
     password_rounds: int = 0
 

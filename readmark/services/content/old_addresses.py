@@ -11,7 +11,7 @@ from readmark.models.tables.conversations import Participant
 from readmark.models.tables.importing import LeadsTo
 from readmark.services.base import imported_sites
 from readmark.services.base.visitor import Visitor
-from readmark.services.content import lookup
+from readmark.services.content import address_rules, lookup
 
 _NUMBER = "([0-9]{1,18})"
 _SLUG = "[^/]*[^/0-9][^/]*"
@@ -42,16 +42,16 @@ async def find(visitor: Visitor, path: str, query: str) -> str:
     An address with a number leads on for everyone, so that a member can log in where it ends. One
     made of words does only for those who may read them, or guesses could be tried against it.
     """
-    sites = {
-        key: site.number for key, site in (await imported_sites.load()).items() if site.whole_at
-    }
+    sites = {key: site for key, site in (await imported_sites.load()).items() if site.whole_at}
     if not sites or not path.isprintable() or not query.isprintable():
         raise NotFound("page")
     if short := _POST.fullmatch(path.rstrip("/")):
         for post in await Post.filter(import_key__in=[f"{key}:post:{short[1]}" for key in sites]):
             return page_of(*await _place_of(post))
-    tried = list(dict.fromkeys(_spellings(path, query)))
-    rows = await sql.OLD_ADDRESSES.rows(paths=tried, sites=list(sites.values()))
+    whole = f"{path}?{query}" if query else path
+    rewritten = (address_rules.rewritten(site.address_rules, whole) for site in sites.values())
+    tried = list(dict.fromkeys([*_spellings(path, query), *filter(None, rewritten)]))
+    rows = await sql.OLD_ADDRESSES.rows(paths=tried, sites=[s.number for s in sites.values()])
     for spelling, kind, id_ in sorted(rows, key=lambda row: tried.index(row[0])):
         found = LeadsTo(kind), id_, 0
         if kind == LeadsTo.POST:

@@ -77,18 +77,67 @@ async def test_the_sites_limit_on_starting_topics_and_a_categorys_approval_hold(
     assert (await views.forums(plain))["General"]["needsApproval"]
 
 
-async def test_a_categorys_moderators_gain_nothing_below_it(site, move_in):
+async def test_a_categorys_moderators_gain_nothing_in_it_or_below_it(site, move_in):
     backup = Backup(enable_category_group_moderation="t")
     helpers = backup.group("helpers")
     help_, parent = backup.category("Help"), backup.category("Parent")
     backup.category("Secret", {STAFF: FULL}, parent_category_id=parent)
-    for category in help_, parent, backup.category("Closed", {STAFF: FULL}):
+    news = backup.category("News", {EVERYONE: READ})
+    for category in help_, parent, news, backup.category("Closed", {STAFF: FULL}):
         backup.add("category_moderation_groups", category_id=category, group_id=helpers)
     backup.user("helper", groups=[helpers])
     assert 'Moderators of "Parent" who are none here' in await move_in(backup)
     forums = await views.forums(await site.log_in("helper"))
     moderated = {title: forum["viewerCanModerate"] for title, forum in forums.items()}
-    assert moderated == {"General": False, "Help": True, "Parent": False}
+    assert moderated == {"General": False, "Help": True, "Parent": False, "News": False}
+    assert not forums["News"]["viewerCanCreateTopic"]
+
+
+async def test_staff_write_nowhere_that_they_only_read(site, move_in):
+    backup = Backup()
+    backup.category("Archive", {EVERYONE: READ})
+    add_topics(backup)
+    backup.user("mona", moderator=True, groups=[STAFF])
+    assert 'Staff can edit posts where they only read: "Archive".' in await move_in(backup)
+    assert await rights(await site.log_in("mona")) == {"General": FULL, "Archive": READ}
+
+
+@pytest.mark.parametrize("databases", ["sqlite"], indirect=True)
+@pytest.mark.parametrize(
+    ("setting", "value", "waits"),
+    [
+        ("approve_unless_allowed_groups", "1|2|10", False),
+        ("approve_unless_allowed_groups", "1|2|11", True),
+        ("approve_new_topics_unless_allowed_groups", "", True),
+        ("approve_unless_trust_level", "1", True),
+        ("approve_post_count", "0", False),
+        ("approve_post_count", "2", True),
+    ],
+)
+async def test_the_sites_rules_for_approval_hold(site, move_in, setting, value, waits):
+    report = await move_in(Backup(**{setting: value}))
+    assert (await views.forums(await site.guest()))["General"]["needsApproval"] == waits
+    assert ("wait for approval in every forum" in report) == waits
+
+
+async def test_limits_on_messages_hold_for_newcomers_and_the_report_names_the_rest(move_in, admin):
+    async def per_day():
+        found = await admin.query("{ site { newcomerConversationsPerDay } }")
+        return found["site"]["newcomerConversationsPerDay"]
+
+    await move_in(Backup(default_trust_level="1"))
+    assert await per_day() == 5
+    backup = Backup(personal_message_enabled_groups="12", skip_review_media_groups="12")
+    backup.add("user_options", user_id=backup.user("plain"), allow_private_messages=False)
+    backup.user("regular", groups=[TRUST_LEVEL_2])
+    report = await move_in(backup)
+    assert await per_day() == 0
+    assert "could start no conversation, and can here: 1." in report
+    assert "refused messages, and get them here: 1." in report
+    assert "no equal here: skip_review_media_groups." in report
+    await admin.mutate("updateSite", newcomerConversationsPerDay=2)
+    await move_in(backup)
+    assert await per_day() == 2
 
 
 async def test_a_login_only_site_shows_nothing_to_those_who_were_not_members(site, move_in):

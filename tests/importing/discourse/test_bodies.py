@@ -82,6 +82,8 @@ BLOCKS = [
     ('<iframe src="https://e.org/v"></iframe>', "[https://e.org/v](https://e.org/v)"),
     ("Note[^1]\n\n[^1]: Short", "Note[^1]\n\n\\[^1]: Short"),
     ("a[i] is a List<String>, and 1 < 2 > 0", None),
+    ("- [ ] a\n- [x] b\n\n[] c [X] d", "- ☐ a\n- ☑ b\n\n☐ c ☑ d"),
+    ("a[x] int[] \\[x] [x](https://e.org) [a][x] [x][a]\n\n[x]: https://e.org", None),
     ("- a\n\n    :smile:", "- a\n\n    😄"),
 ]
 
@@ -107,7 +109,9 @@ def test_discourses_markup_becomes_markdown(raw, expected):
     ],
 )
 def test_nothing_in_code_is_touched(code):
-    raw = code.format(f":smile: @ada [b]a[/b] <b>a</b> ![a|1x1](upload://{SHORT}.png) {OLD}/t/a/1")
+    raw = code.format(
+        f":smile: [x] @ada [b]a[/b] <b>a</b> ![a|1x1](upload://{SHORT}.png) {OLD}/t/a/1"
+    )
     assert converted(raw) == raw
     assert converted(f"{raw}\n\n:smile:").endswith(":smile:" if code == "```\n{}" else "😄")
 

@@ -160,3 +160,14 @@ async def test_a_language_that_is_set_during_an_import_finds_all_its_posts(
     await old.bring()
     await rebuild()
     assert len(await found(admin, "Haus")) == 1
+
+
+@pytest.mark.parametrize("databases", ["sqlite"], indirect=True)
+async def test_a_dry_run_foretells_which_files_are_refused(old, tmp_path):
+    contents = drawn("JPEG"), drawn("JPEG")[:-30], drawn()[:60], b"", b"Text"
+    files = [old.file(tmp_path / str(number), each) for number, each in enumerate(contents)]
+    old.topic("Files", 1)
+    old.change_post("Files", text=" ".join(f"[file]({address})" for address in files))
+    foreseen = await old.bring(dry_run=True)
+    assert foreseen.passed_over == {"files that are damaged": 2, "files that are empty": 1}
+    assert foreseen == await old.bring()
