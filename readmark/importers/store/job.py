@@ -1,4 +1,4 @@
-"""One run of an import, and its two ways to write: out of sight now, or at the very end."""
+"""One run of an import, and when it writes: out of sight now, or at the very end."""
 
 import pickle
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator
@@ -36,6 +36,8 @@ class Job:
     site: ImportedSite
     # The steps that wait for the last transaction, so that memory does not grow with them.
     waiting: IO[bytes]
+    # Those that would make it too long. Each follows in its own, or else with the next run.
+    overflow: IO[bytes]
     outcome: Outcome = field(default_factory=Outcome)
     began_at: int = field(default_factory=clock.now)
     horizon: int = 0
@@ -106,18 +108,30 @@ class Job:
     def last(self, step: Step[T], batch: T) -> None:
         pickle.dump((step, batch), self.waiting)
 
+    def afterwards(self, step: Step[T], batch: T) -> None:
+        pickle.dump((step, batch), self.overflow)
+
     async def take_last_steps(self) -> None:
-        end = self.waiting.tell()
-        self.waiting.seek(0)
-        while self.waiting.tell() < end:
-            step, batch = pickle.load(self.waiting)
+        for step, batch in _steps_in(self.waiting):
             await step(self, batch)
+
+    async def take_overflow(self) -> None:
+        for step, batch in _steps_in(self.overflow):
+            async with self.write():
+                await step(self, batch)
 
     async def analyse_when_grown(self) -> None:
         if (added := self.outcome.added.total()) > 2 * self._analysed_at:
             self._analysed_at = added
             async with transaction():
                 await sql.ANALYSE.run()
+
+
+def _steps_in(file: IO[bytes]) -> Iterator[tuple[Step[Any], Any]]:
+    end = file.tell()
+    file.seek(0)
+    while file.tell() < end:
+        yield pickle.load(file)
 
 
 def batches(records: Iterable[T]) -> Iterator[list[T]]:

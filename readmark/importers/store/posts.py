@@ -43,6 +43,8 @@ _TOPIC_COLUMNS = """id forum_id title pinned is_locked state
 
 # Search entries: how many are stored in bulk, and how many may then wait to be merged.
 _MANY_ENTRIES, _MOST_PENDING = 200, 10_000
+# A transaction that has so many posts to index anew takes no further edits.
+_MOST_REINDEXED = 2_000
 
 _New = list[tuple[Draft, Text]]
 
@@ -192,6 +194,9 @@ async def _add_topics(
 
 async def _edit(job: Job, edited: _New, known: Mapping[str, ImportedPost]) -> None:
     if not edited:
+        return
+    if len(job.shown.post_ids) >= _MOST_REINDEXED:
+        job.afterwards(_store, Batch(edited))
         return
     destinations = await links.destinations(job, links.paths_in(text for _, text in edited))
     rows, held = [], {}

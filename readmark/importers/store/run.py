@@ -45,9 +45,13 @@ async def store(
     runtime: Runtime, source: Source, progress: Progress, *, dry_run: bool = False
 ) -> Outcome:
     known = (await imported_sites.load()).get(source.site.key, ImportedSite(number=0))
-    # Both files have no name, and so go with the process, even with a killed one.
-    with TemporaryFile() as waiting, closing(sqlite3.connect("")) as scratch:
-        job = Job(runtime, source, progress, known, waiting, horizon=runtime.horizon())
+    # These files have no name, and so go with the process, even with a killed one.
+    with (
+        TemporaryFile() as waiting,
+        TemporaryFile() as more,
+        closing(sqlite3.connect("")) as scratch,
+    ):
+        job = Job(runtime, source, progress, known, waiting, more, horizon=runtime.horizon())
         job.refuse_older()
         await forums.plan(job)
         if dry_run:
@@ -81,6 +85,7 @@ async def _store(job: Job, recent: RecentPosts) -> None:
         await _make_whole(job)
     if not job.is_history:
         await _hush_devices(job)
+    await job.take_overflow()
 
 
 async def _enrol(job: Job) -> None:

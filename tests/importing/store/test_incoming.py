@@ -1,11 +1,14 @@
 """A later backup is stored beside visitors' writes, and nothing of it shows until it is whole."""
 
+import asyncio
+
 import pytest
 
 from readmark.core import clock
 from readmark.core.errors import SetupError
 from readmark.importers.records import Reaction
 from readmark.importers.store import job
+from readmark.importers.store import posts as storing
 from tests.importing.store.old_site import ago, new_for, posts_of, topics_of
 from tests.importing.store.test_addresses import leads_to
 from tests.support.people import PASSWORD
@@ -110,3 +113,18 @@ async def test_what_an_interrupted_run_left_follows_the_next_backup(site, old, a
         "First",
         "Mended",
     }
+
+
+async def test_two_runs_at_once_add_each_post_once_and_miss_no_edit(site, old, admin, monkeypatch):
+    monkeypatch.setattr(job, "BATCH", 2)
+    monkeypatch.setattr(storing, "_MOST_REINDEXED", 1)
+    for title in "ABCD":
+        old.topic(title, 5)
+    await old.bring()
+    for title in "ABCD":
+        old.change_post(title, text=f"{title} later")
+        old.reply(title, f"To {title}", 1)
+    one, other = await asyncio.gather(old.bring(), old.bring())
+    assert (one.added + other.added, one.updated + other.updated) == ({"posts": 4}, {"posts": 4})
+    assert await new_for(admin) == {f"To {title}" for title in "ABCD"}
+    assert len((await admin.query(SEEN))["search"]["nodes"]) == 4
