@@ -39,7 +39,11 @@ async def test_the_browser_chooses_unless_the_site_or_the_member_does(windows, s
     english.on("request", lambda request: fetched.append(request.url))
     await speaks(await open_tab(english, "/settings"), "en", "Settings")
     assert not [url for url in fetched if re.search(r"/(ru|zh-Hans)-", url)]
-    await speaks(await windows.open("/settings", locale="zh-TW"), "zh-Hans", "设置")
+    traditional = await windows.device(locale="zh-TW")
+    await traditional.add_init_script(
+        "Object.defineProperty(navigator, 'languages', { value: ['zh-TW', 'en', 'ru'] })"
+    )
+    await speaks(await open_tab(traditional, "/settings"), "zh-Hans", "设置")
 
     page = await windows.open("/admin/site", admin)
     await page.get_by_label("The site's language").select_option("ru")

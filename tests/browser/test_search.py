@@ -11,6 +11,7 @@ async def test_the_search_page_finds_forms_orders_filters_and_explains(windows, 
     marks = page.locator(".snippet mark")
     await submit(page, "Search", {"Words": "printer"})
     await expect(marks).to_have_text(["printer", "printers"])
+    await expect(page.locator(".excerpt:has(.badge.new) mark")).to_have_text(["printers"])
 
     await page.get_by_label("Order").select_option(label="Newest first")
     await submit(page, "Search", {})

@@ -30,8 +30,10 @@ async def long_topic(admin, forum):
 async def test_nothing_moves_when_the_client_takes_over(windows, admin, forum, viewport):
     posts = await long_topic(admin, forum)
     topic = f"/topics/{posts[0].topic}"
+    await admin.mutate("updateSite", rules="Be kind.")
     for path, scrolled in (
         ("/", 0),
+        ("/rules", 0),
         (f"/forums/{forum}", 0),
         (topic, 0),
         (topic, 1500),

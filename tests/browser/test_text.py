@@ -1,7 +1,8 @@
 from playwright.async_api import expect
 
 from tests.accounts.test_names import mentions_of
-from tests.browser.windows import button, post
+from tests.browser.windows import LONG_TEXT, button, link, post
+from tests.support.addresses import address_of, number
 
 BODY = "One\ntwo, @Carol\n\n`2*3*4`\n\nleft|right\n--|--:\n1|2"
 
@@ -25,3 +26,30 @@ async def test_a_post_shows_as_typed_and_its_quotation_tells_its_author(windows,
     await expect(reply.locator("blockquote").last).to_have_text("Ada wrote: 2*3*4")
     assert len(await mentions_of(ada)) == len(await mentions_of(wren)) == 1
     assert await mentions_of(carol) == [first.id]
+
+
+async def test_a_link_to_a_post_of_this_site_loads_no_page(windows, site, admin, forum):
+    other = await admin.create_topic(forum, "Beans")
+    first = await admin.create_topic(forum, "Peas", "Sow early")
+    await admin.reply(first.topic, LONG_TEXT)
+    paged = f"/topics/{number(other.topic)}-beans?page=1"
+    links = f"[Quoted]({address_of(first)}) [Other]({site.url}{address_of(other)}) [Paged]({paged})"
+    last = await admin.reply(first.topic, links)
+    page = await windows.open(address_of(last))
+    await page.evaluate("window.isSamePage = true")
+
+    await link(page, "Quoted").click()
+    await expect(post(page, "Sow early")).to_have_attribute("data-target", "true")
+    await expect(post(page, "Sow early")).to_be_in_viewport()
+    await page.go_back()
+    await expect(link(page, "Other")).to_be_in_viewport()
+    await link(page, "Other").click()
+    await expect(page.locator("h1")).to_have_text("Beans")
+    await page.go_back()
+    async with page.context.expect_page():
+        await link(page, "Other").click(modifiers=["Control"])
+    await expect(page.locator("h1")).to_have_text("Peas")
+    assert await page.evaluate("window.isSamePage")
+
+    async with page.expect_request(site.url + paged):
+        await link(page, "Paged").click()

@@ -139,4 +139,27 @@ def test_the_server_knows_each_route_of_the_client():
     sources = "".join(file.read_text() for file in (ROOT / "web/src").rglob("*.tsx"))
     routes = set(re.findall(r'<Route\s+path="/([\w/-]+)"', sources))
     assert len(routes) > 20
-    assert {route for route in routes if not re.fullmatch("|".join(VIEWS), route)} == set()
+    assert {route for route in routes if not re.fullmatch("|".join(VIEWS), route)} == {"rules"}
+
+
+async def test_the_rules_are_served_and_linked_once_there_are_any(site, admin):
+    assert (await get(site, "/rules")).status == 404
+    assert "/rules" not in (await get(site, "/")).all("footer a", "href")
+    picture = await upload(admin, drawn(), "map.png")
+    await admin.mutate("updateSite", rules=f"Be **kind** <b>\n\n{picture['markdown']}")
+    page = await get(site, "/rules")
+
+    assert (page.one("title"), page.one(".prose")) == ("Rules · readmark", "Be kind <b>")
+    assert page.one("link[rel=canonical]", "href") == f"{site.url}/rules"
+    assert page.all("meta[name=robots]") == []
+    async with site.http.get(site.url + page.one(".prose img", "src")) as shown:
+        assert shown.status == 200
+    assert "/rules" in (await get(site, "/")).all("footer a", "href")
+
+
+async def test_a_profile_is_kept_from_search_engines(site):
+    ada = await site.member("Ada")
+    await ada.mutate("updateProfile", about="I grow roses")
+    page = await get(site, f"/people/{ada.id}")
+    assert page.one("meta[name=robots]", "content") == "noindex"
+    assert not re.search(r"\bAda\b|roses", page.text)

@@ -1,4 +1,4 @@
-"""The addresses at which the web client or GraphiQL comes without content."""
+"""The rules, and the addresses at which the web client or GraphiQL comes without content."""
 
 import secrets
 
@@ -11,10 +11,11 @@ from readmark.server.pages import answering, built
 from readmark.server.pages.answering import Page
 from readmark.services.base.visitor import Visitor
 from readmark.services.content import lookup
+from readmark.services.posts import public
 
 # The routes of web/src that exist on every site, as patterns.
 VIEWS = (
-    "new|search|rules|unpublished|notifications",
+    "new|search|unpublished|notifications",
     "log-in(/host|/provider)?|register|forgot-password|reset-password|confirm-email|unsubscribe",
     "settings(/(ignored|account|mail|devices))?",
     "messages(/new)?",
@@ -26,6 +27,7 @@ _GREETING_SECONDS = 2
 
 
 def add_routes(app: web.Application) -> None:
+    app.router.add_get("/rules{slash:/?}", answering.page(_rules))
     app.router.add_get("/people/{id}", answering.page(_person))
     app.router.add_get("/forums/{id}/new-topic", answering.page(_new_topic))
     app.router.add_get(f"/{{view:(?:{'|'.join(VIEWS)})/?}}", _view)
@@ -73,6 +75,10 @@ async def _greeted(request: web.Request) -> web.Response:
     if not await answering.attempt(request, response, greet, _GREETING_SECONDS):
         return answering.html_response()
     return response
+
+
+async def _rules(request: web.Request, guest: Visitor) -> Page:
+    return Page("rules.html", {"html": await public.rules(guest), "path": "/rules"})
 
 
 async def _person(request: web.Request, guest: Visitor) -> Page:

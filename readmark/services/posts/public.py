@@ -116,6 +116,12 @@ async def newest_topics(guest: Visitor, forum_id: int | None) -> list[Opening]:
     return list(map(Opening, rows, [row[-1] for row in found], await _shown(guest, rows)))
 
 
+async def rules(guest: Visitor) -> str:
+    if not guest.site.rules:
+        raise NotFound("page")
+    return await settled(showing.shown(guest, Loaders(), guest.site.rules_html))
+
+
 async def sitemap_parts(guest: Visitor) -> list[tuple[int, int]]:
     """The number of each part that lists a topic, and the time of its latest post."""
     forums = list(guest.access.readable)

@@ -13,7 +13,7 @@ import { PersonLink } from "../ui/Person";
 import { Empty, Loaded } from "../ui/states";
 import { Time } from "../ui/Time";
 import { Verbatim } from "../ui/Verbatim";
-import { errandName } from "./serverWords";
+import { errandName, wordFailure } from "./serverWords";
 
 const Entries = graphql(
   `
@@ -80,7 +80,7 @@ export function Outbox() {
                       errandName(kind)
                     )}
                   </h2>
-                  {lastError && <p>{lastError}</p>}
+                  {lastError && <p>{wordFailure(lastError)}</p>}
                   <p className="meta">
                     <Trans>
                       Queued <Time value={createdAt} />

@@ -1,4 +1,3 @@
-import type { MessageDescriptor } from "@lingui/core";
 import { msg, t } from "@lingui/core/macro";
 import { useQuery } from "urql";
 import { Checkbox, Field, SelectField, TextField, type Values } from "../ui/Form";
@@ -8,15 +7,10 @@ import { Invitations } from "./Invitations";
 import { LanguageAdmin } from "./LanguageAdmin";
 import { PictureAdmin } from "./PictureAdmin";
 import { Settings, SiteForm, type Site } from "./SiteForm";
+import { REGISTRATION } from "./siteWords";
 
 /** As in base.css. */
 const DEFAULT_ACCENT = "#2f55d4";
-const REGISTRATION: Record<Site["registration"], MessageDescriptor> = {
-  OPEN: msg`Anyone`,
-  CONFIRMED_ADDRESS: msg`Anyone, who writes once their address is confirmed`,
-  INVITATION: msg`Those with an invitation link`,
-  CLOSED: msg`Nobody`,
-};
 const NUMBERS = [
   ["newcomerDays", msg`Days that a member is new`],
   ["newcomerConversationsPerDay", msg`Conversations that they may start in a day`],

@@ -8,6 +8,7 @@ import { PagedList } from "../ui/PagedList";
 import { useAfter } from "../ui/Pager";
 import { Empty, Loaded } from "../ui/states";
 import { Time } from "../ui/Time";
+import { wordFailure } from "./serverWords";
 import { EVENTS, Retry, Test, useWebhooks } from "./webhookOperations";
 import { WebhookRow } from "./Webhooks";
 
@@ -46,7 +47,7 @@ export function WebhookDeliveries() {
                     <h2 className="row-title">
                       {t(NAMES[event]!)}: {t(OUTCOMES[outcome])}
                     </h2>
-                    {detail && <p>{detail}</p>}
+                    {detail && <p>{wordFailure(detail)}</p>}
                     <p className="meta">
                       <Time value={createdAt} /> ·{" "}
                       {plural(tries, { one: "# try", other: "# tries" })} · {key}

@@ -10,6 +10,7 @@ import { Menu, MenuItem } from "../ui/Menu";
 import { Rows } from "../ui/Rows";
 import { Empty, Loaded } from "../ui/states";
 import { Time } from "../ui/Time";
+import { wordFailure } from "./serverWords";
 import { showSecret, WebhookDialog } from "./WebhookDialog";
 import { Delete, EVENTS, Renew, Update, useWebhooks, type Webhook } from "./webhookOperations";
 
@@ -52,7 +53,8 @@ export function SwitchedOffNotice() {
 
 export function WebhookRow({ hook }: { hook: Webhook }) {
   const { mutate, refetchQueries } = useSession();
-  const { id, url, events, forums, isOn, offReason, failingSince } = hook;
+  const { id, url, events, forums, isOn, failingSince } = hook;
+  const offReason = hook.offReason && wordFailure(hook.offReason);
   const toggle = () => mutate(Update, { input: { id, isOn: !isOn } }).then(refetchQueries);
   const renew = () =>
     openDialog(

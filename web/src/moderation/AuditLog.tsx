@@ -15,6 +15,7 @@ import { Empty, Loaded } from "../ui/states";
 import { Time } from "../ui/Time";
 import { Verbatim } from "../ui/Verbatim";
 import { actionName } from "./actionNames";
+import { wordDetail } from "./auditDetails";
 
 const Log = graphql(
   `
@@ -65,8 +66,6 @@ const Log = graphql(
 
 type Entry = ResultOf<typeof Log>["auditLog"]["nodes"][number];
 
-/** Their `detail` only repeats their name. */
-const SWITCHES = ["lockTopic", "pinTopic", "setAdmin"];
 const DAY_MS = 24 * 3600 * 1000;
 
 function lengthOf({ ban, createdAt }: Entry) {
@@ -88,8 +87,9 @@ const TopicLink = ({ topic, title }: { topic?: Entry["topic"]; title: string }) 
 
 /** Whom and what it was about, and how. */
 function partsOf(entry: Entry): ReactNode[] {
-  const { action, author, forum, otherForum, previousTitle, detail } = entry;
+  const { action, author, forum, otherForum, previousTitle } = entry;
   const { topic, topicTitle, otherTopic, otherTopicTitle } = entry;
+  const detail = wordDetail(action, entry.detail);
   const isMerge = action === "mergeTopics";
   return [
     author && <PersonLink author={author} />,
@@ -116,7 +116,7 @@ function partsOf(entry: Entry): ReactNode[] {
         from <ForumLink forum={forum} />
       </Trans>
     ),
-    !SWITCHES.includes(action) && detail && <bdi>{detail}</bdi>,
+    detail && <bdi>{detail}</bdi>,
     otherForum &&
       (action === "deleteForum" ? (
         <Trans>

@@ -37,6 +37,7 @@ const Results = graphql(
       ) {
         nodes {
           ...PostInContext
+          isNew
           snippetHtml
         }
         pageInfo {
@@ -181,7 +182,7 @@ export function SearchPage() {
               }
             >
               {(post) => (
-                <PostExcerpt key={post.id} post={post}>
+                <PostExcerpt key={post.id} post={post} isNew={post.isNew}>
                   {/* The server escapes the text, and adds only <mark>. */}
                   <p
                     className="snippet"

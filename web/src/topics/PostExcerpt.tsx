@@ -1,3 +1,4 @@
+import { t } from "@lingui/core/macro";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { PostInContext } from "../api/fragments";
@@ -6,10 +7,15 @@ import { paths } from "../ui/paths";
 import { Avatar, PersonLink } from "../ui/Person";
 import { Time } from "../ui/Time";
 
-type Props = { post: ResultOf<typeof PostInContext>; actions?: ReactNode; children: ReactNode };
+type Props = {
+  post: ResultOf<typeof PostInContext>;
+  isNew?: boolean;
+  actions?: ReactNode;
+  children: ReactNode;
+};
 
 /** A post in a list outside its topic. Seeing it here marks nothing. */
-export function PostExcerpt({ post, actions, children }: Props) {
+export function PostExcerpt({ post, isNew, actions, children }: Props) {
   const { topic } = post;
   return (
     <li className="excerpt">
@@ -20,6 +26,12 @@ export function PostExcerpt({ post, actions, children }: Props) {
             topic.title
           ) : (
             <Link href={paths.post(topic, post.id)}>{topic.title}</Link>
+          )}
+          {isNew && (
+            <>
+              {" "}
+              <span className="badge new">{t`New`}</span>
+            </>
           )}
         </h2>
         <p className="meta">
