@@ -94,9 +94,9 @@ async def _try(runtime: Runtime, entry: Leased) -> None:
         if not isinstance(outcome, NotDone):
             await outbox.finish(entry, outcome, runtime.settings)
         elif await outbox.postpone(entry, str(outcome)):
-            log.warning("A %s will be tried again. %s", entry.kind, outcome)
+            log.warning("A %s will be tried again. %s", entry.kind, str(outcome))
         else:
-            log.error("A %s was given up after a day. %s", entry.kind, outcome)
+            log.error("A %s was given up after a day. %s", entry.kind, str(outcome))
 
 
 async def _outcome_of(runtime: Runtime, entry: Leased) -> Sequence[Errand] | NotDone:

@@ -1,4 +1,5 @@
 import asyncio
+import json
 import ssl
 from contextlib import nullcontext
 
@@ -6,6 +7,7 @@ import pytest
 from aiosmtpd.smtp import AuthResult
 
 from readmark.core import clock, smtp
+from readmark.core.logs import JsonFormatter
 from readmark.models.database import Sql
 from readmark.services.accounts import links
 from readmark.services.base import outbox
@@ -236,7 +238,8 @@ async def test_a_refused_mail_is_tried_again_for_a_day_and_the_log_holds_no_addr
     assert await mailbox.take() == []
     assert (await listed(False), await listed(True)) == ([], [refused])
     assert (await failure(ada.query("{ outbox { nodes { id } } }"))).code == "FORBIDDEN"
-    ours = [r.getMessage() for r in caplog.records if r.name.startswith("readmark")]
+    lines = [json.loads(JsonFormatter().format(record)) for record in caplog.records]
+    ours = [line["message"] for line in lines if line["logger"].startswith("readmark")]
     assert f"A reset mail was given up after a day. {refused['lastError']}" in ours
     assert ADDRESS not in " ".join(ours)
     caplog.clear()
