@@ -58,6 +58,8 @@ const embed: UserConfig = {
   build: {
     outDir: "../readmark/static",
     emptyOutDir: false,
+    // For older browsers `light-dark()` is rewritten, into a form that ignores the page's scheme.
+    cssTarget: ["chrome123", "firefox120", "safari17.5"],
     lib: {
       entry: "src/embed/index.ts",
       formats: ["iife"],

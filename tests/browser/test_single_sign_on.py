@@ -140,3 +140,6 @@ async def test_the_host_logs_a_browser_in_which_is_asked_first_unless_it_began(
     await expect(linked.get_by_text("logs you in as “Zoë”")).to_be_visible()
     await button(linked, "Continue").click()
     await expect(linked.get_by_text("You log in with localhost, as Zoë.")).to_be_visible()
+
+    await visit(linked, "/log-in/host#jwt=cut.sho")
+    await expect(linked.get_by_text("This link does not work")).to_be_visible()

@@ -22,7 +22,7 @@ async def test_the_audit_log_and_a_webhooks_failure_are_in_russian(windows, site
     await admin.mutate("updateForum", forumId=forum, title="Garden", allowsEmbedding=True)
     await log_in(site.visitor(), name="Ada")
     ada = await log_in(site.visitor(), name="Eve")
-    await admin.mutate("updateSite", registration="INVITATION")
+    await admin.query("mutation { updateSite(input: { registration: INVITATION }) { __typename } }")
     await admin.mutate("createInvitation", uses=2, days=3)
     async with Receiver() as receiver:
         receiver.status = 410
@@ -41,6 +41,7 @@ async def test_the_audit_log_and_a_webhooks_failure_are_in_russian(windows, site
             re.compile("^[а-яёА-Я ]+: 2; [а-яёА-Я ]+: 3$"),
             re.compile("^[а-яёА-Я ]+: Только по приглашению$"),
             "прежнее имя: Ada",
+            "регистрация через host",
             re.compile("^Название; [а-яёА-Я ]+$"),
             re.compile("^Название: on; [а-яёА-Я ]+: да$"),
         ]
@@ -52,7 +53,7 @@ def test_the_client_knows_the_servers_present_words():
     server = re.sub(r"\{\w+\}", "#", server)
     failures = re.findall(r'"(.+\.)":', (ROOT / "web/src/admin/serverWords.ts").read_text())
     details = (ROOT / "web/src/moderation/auditDetails.ts").read_text()
-    changes = re.findall(r'\["([a-z ]+)", t`', details)
+    changes = re.findall(r'"([a-z ]+)": t`', details)
     assert failures and changes
     assert [words for words in failures + changes if f'"{words}' not in server] == []
 

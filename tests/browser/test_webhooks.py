@@ -25,6 +25,7 @@ async def test_an_admin_adds_a_webhook_tests_it_and_mends_it(windows, admin, for
 
         await link(page, url).click()
         await button(page, "Send a test").click()
+        await expect(link(page, "Webhooks")).to_have_attribute("aria-current", "page")
         await expect(row(page, "Test: Failed")).to_contain_text("It answered 500.")
         receiver.status = 204
         await button(page, "Retry").click()

@@ -3,6 +3,7 @@ import { Download } from "lucide-react";
 import { useQuery } from "urql";
 import { navigate } from "wouter/use-browser-location";
 import { graphql } from "../api/graphql";
+import { always, useLiveQuery } from "../api/hooks";
 import { useSession } from "../api/session";
 import { Action } from "../ui/Action";
 import { FormDialog, openDialog } from "../ui/Dialog";
@@ -132,7 +133,7 @@ export const AccountSettings = () => (
 
 function EmailSetting() {
   const { mutate } = useSession();
-  const query = useQuery({ query: Account });
+  const query = useLiveQuery({ query: Account }, always);
   async function save({ text }: Values, form: HTMLFormElement) {
     const input = { email: text("email"), password: text("password") };
     const { viewer } = (await mutate(ChangeEmail, { input })).changeEmail;

@@ -3,10 +3,10 @@ import { Trans } from "@lingui/react/macro";
 import type { VariablesOf } from "gql.tada";
 import { MailX } from "lucide-react";
 import { useState } from "react";
-import { useQuery } from "urql";
 import { Link, useSearchParams } from "wouter";
 import { reasonOf } from "../api/errors";
 import { graphql } from "../api/graphql";
+import { always, useLiveQuery } from "../api/hooks";
 import { useSession } from "../api/session";
 import { Checkbox, Form, SelectField } from "../ui/Form";
 import { Page } from "../ui/Page";
@@ -53,7 +53,7 @@ type Input = VariablesOf<typeof Update>["input"];
 
 export function MailSettings() {
   const { mutate } = useSession();
-  const query = useQuery({ query: Choices });
+  const query = useLiveQuery({ query: Choices }, always);
   const save = (input: Input) =>
     attempt(async () => {
       await mutate(Update, { input });

@@ -1,9 +1,9 @@
 import { t } from "@lingui/core/macro";
 import { Trans } from "@lingui/react/macro";
 import { KeyRound } from "lucide-react";
-import { useQuery } from "urql";
 import { AuthorFields } from "../api/fragments";
 import { graphql, type ResultOf } from "../api/graphql";
+import { always, useLiveQuery } from "../api/hooks";
 import { useSession } from "../api/session";
 import { FormDialog, openDialog } from "../ui/Dialog";
 import { PersonLink } from "../ui/Person";
@@ -94,7 +94,7 @@ export function KeyRow({ apiKey }: { apiKey: ResultOf<typeof KeyFields> }) {
 }
 
 export function OwnApiKeys() {
-  const keys = useQuery({ query: Own })[0].data?.viewer.apiKeys ?? [];
+  const keys = useLiveQuery({ query: Own }, always)[0].data?.viewer.apiKeys ?? [];
   if (!keys.length) return null;
   return (
     <>

@@ -12,6 +12,7 @@ import { Page } from "../ui/Page";
 import { paths } from "../ui/paths";
 import { Empty, Loading } from "../ui/states";
 import { toast } from "../ui/toasts";
+import { EndedLink } from "./mailedLinks";
 import { useTrip, type Trip } from "./signOn";
 
 const DONE = {
@@ -45,9 +46,13 @@ export function HostReturnPage() {
   }
   return (
     <Page title={t({ message: "Log in", context: "a page's title" })} narrow>
-      <Form className="card padded" submit={t`Continue`} onSubmit={accept}>
-        <p>{t`This link logs you in as “${name}”. Go on only if that is you.`}</p>
-      </Form>
+      {name ? (
+        <Form className="card padded" submit={t`Continue`} onSubmit={accept}>
+          <p>{t`This link logs you in as “${name}”. Go on only if that is you.`}</p>
+        </Form>
+      ) : (
+        <EndedLink href="/log-in">{t`Log in`}</EndedLink>
+      )}
     </Page>
   );
 }

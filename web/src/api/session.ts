@@ -15,6 +15,7 @@ async function dataOf<Data>(pending: PromiseLike<OperationResult<Data>>) {
 /** Typed queries and mutations for one visitor, with a cache that ends when they do. */
 export function createSession(viewer: Identity) {
   const { client, refetchQueries } = createQueryClient();
+  let isLeaving = false;
   return {
     viewer,
     client,
@@ -34,8 +35,12 @@ export function createSession(viewer: Identity) {
       refetchQueries();
     },
     /** Runs a mutation that gives another credential. Every tab then starts a new session. */
-    changeCredential: async (change: () => Promise<unknown>) =>
-      void (await readmark.changeCredential(change)),
+    async changeCredential(change: () => Promise<unknown>) {
+      isLeaving = true;
+      await readmark.changeCredential(change);
+    },
+    /** Whether the visitor has asked here for another credential. */
+    isLeaving: () => isLeaving,
   };
 }
 

@@ -46,17 +46,18 @@ function setting(text: string) {
 /** What a host or a provider changed in an account. */
 function change(text: string) {
   const [, start = text, name = ""] = /^(.+? (?:from|to|of)) (.+)/.exec(text) ?? [];
-  return (
-    new Map([
-      ["renamed from", t`renamed from ${name}`],
-      ["unlinked from", t`unlinked from ${name}`],
-      ["added to", t`added to ${groupName(name)}`],
-      ["taken out of", t`taken out of ${groupName(name)}`],
-      ["address set", t`address set`],
-      ["made an admin", t`made an admin`],
-      ["no longer an admin", t`no longer an admin`],
-    ]).get(start) ?? text
-  );
+  const known: Record<string, string> = {
+    "renamed from": t`renamed from ${name}`,
+    "joined from": t`joined from ${name}`,
+    "linked to": t`linked to ${name}`,
+    "unlinked from": t`unlinked from ${name}`,
+    "added to": t`added to ${groupName(name)}`,
+    "taken out of": t`taken out of ${groupName(name)}`,
+    "address set": t`address set`,
+    "made an admin": t`made an admin`,
+    "no longer an admin": t`no longer an admin`,
+  };
+  return Object.hasOwn(known, start) ? known[start] : text;
 }
 
 export function wordDetail(action: string, detail: string) {

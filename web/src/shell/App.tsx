@@ -6,11 +6,12 @@ import { Provider } from "urql";
 import { Router } from "wouter";
 import { useOnline, useViewer, useViewerOnReturn } from "../api/hooks";
 import { readmark } from "../api/readmark";
-import { createSession, SessionContext } from "../api/session";
+import { createSession, SessionContext, type Session } from "../api/session";
 import { useStore } from "../api/store";
 import { languages, useLanguage } from "../language/client";
 import { Failed, Loading } from "../ui/states";
-import { Toasts } from "../ui/toasts";
+import { toast, Toasts } from "../ui/toasts";
+import { wordReason } from "../ui/wording";
 import { takeOverDrafts } from "../writing/drafts";
 import { useRoutedPath } from "./address";
 import { Layout } from "./Layout";
@@ -48,11 +49,21 @@ function WordedLayout() {
   );
 }
 
+let previous: Session | undefined;
+
+/** A ban or a new password ends a member's session while they look at the page. */
+function tellOfEnd(session: Session) {
+  if (previous?.viewer.isMember && !previous.isLeaving() && !session.viewer.isMember)
+    toast(wordReason({ code: "UNAUTHENTICATED", reason: "SESSION_ENDED" })!);
+  previous = session;
+}
+
 function Visit({ viewer }: { viewer: Identity }) {
   const [session] = useState(() => {
     if (viewer.isMember) takeOverDrafts(viewer);
     return createSession(viewer);
   });
+  useEffect(() => tellOfEnd(session), [session]);
   const { refetchQueries } = session;
   useEffect(() => readmark.onChanges(({ reset }) => reset && refetchQueries()), [refetchQueries]);
 

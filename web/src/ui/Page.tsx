@@ -57,10 +57,11 @@ function TabTitle({ title }: { title: string }) {
 }
 
 export function Tabs({ label, tabs }: { label: string; tabs: (Crumb & { count?: number })[] }) {
+  const current = tabs.findLast(({ href }) => `${location.pathname}/`.startsWith(`${href}/`))?.href;
   return (
     <nav className="tabs" aria-label={label}>
       {tabs.map(({ href, title, count }) => (
-        <Link key={href} href={href} aria-current={location.pathname === href ? "page" : undefined}>
+        <Link key={href} href={href} aria-current={href === current ? "page" : undefined}>
           {title}
           {!!count && <span className="count">{count}</span>}
         </Link>
