@@ -3,7 +3,6 @@
 import asyncio
 import re
 
-import aiohttp
 import pytest
 from yarl import URL
 
@@ -12,7 +11,7 @@ from readmark.sso import fetching
 from tests.site.support import reason_of, set_registration
 from tests.support.people import PASSWORD
 from tests.support.programs import free_port
-from tests.support.sso import provider_project, provider_settings, run_provider  # noqa: F401
+from tests.support.sso import provider_project, provider_settings, run_provider, sign_in  # noqa: F401
 
 # The provider's last redirect is read and not followed.
 FORUM = "http://forum.invalid"
@@ -32,24 +31,6 @@ def settings(port):
 async def provider(provider_project, port):  # noqa: F811
     async with run_provider(provider_project, port, FORUM) as running:
         yield running
-
-
-async def sign_in(person, login, intent="LOG_IN", password=None):
-    """Returns the input for finishProviderLogin."""
-    query = """mutation($input: StartProviderLoginInput!) {
-        started: startProviderLogin(input: $input) { url key } }"""
-    started = (await person.query(query, input={"intent": intent, "password": password}))["started"]
-    url, form = URL(started["url"]), None
-    async with aiohttp.ClientSession() as browser:
-        while url.host == "localhost":
-            method = "POST" if form else "GET"
-            async with browser.request(method, url, data=form, allow_redirects=False) as page:
-                if page.status == 200:
-                    prompt = re.search(r'name="prompt" value="(\w+)"', await page.text())[1]
-                    form = {"prompt": prompt, "login": login, "password": "any"}
-                else:
-                    url, form = url.join(URL(page.headers["Location"])), None
-    return {"key": started["key"], "query": url.raw_query_string}
 
 
 def finish(person, answer):

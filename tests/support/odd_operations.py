@@ -28,6 +28,10 @@ class Operation(NamedTuple):
     field: Field
     has_variables: bool
 
+    def with_input(self, values):
+        arguments = {k: (type_, old | values) for k, (type_, old) in self.field.arguments.items()}
+        return self._replace(field=self.field._replace(arguments=arguments))
+
     def request(self, look_up):
         """The query and its variables. `look_up` gives the value of a `Known`."""
         declared, variables = [], {}

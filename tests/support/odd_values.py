@@ -96,6 +96,7 @@ _GROUPS = st.sampled_from(["everyone", "members", "staff", "club"])
 _PASSWORDS = st.just(PASSWORD)
 _USUAL_TEXT = {
     "name": _NAMES,
+    "RegisterInput.name": st.sampled_from(["Cleo", "Dara", "Ёжик", "Ann"]),
     "guestName": _NAMES,
     "prefix": _NAMES,
     "search": _NAMES,

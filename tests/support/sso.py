@@ -1,12 +1,15 @@
 """A host that vouches for its users, and a real OpenID Connect provider."""
 
 import json
+import re
 import shutil
 import subprocess
 from contextlib import asynccontextmanager
 
+import aiohttp
 import pytest
 from joserfc import jwk, jwt
+from yarl import URL
 
 from readmark.core import clock
 from tests.support.node import node, printed
@@ -72,3 +75,21 @@ async def run_provider(project, port, forum_url):
     async with node(project, "provider.js", str(port), forum_url, CLIENT_SECRET) as process:
         await printed(process)
         yield Provider(process)
+
+
+async def sign_in(person, login, intent="LOG_IN", password=None):
+    """Returns the input for finishProviderLogin."""
+    query = """mutation($input: StartProviderLoginInput!) {
+        started: startProviderLogin(input: $input) { url key } }"""
+    started = (await person.query(query, input={"intent": intent, "password": password}))["started"]
+    url, form = URL(started["url"]), None
+    async with aiohttp.ClientSession() as browser:
+        while url.host == "localhost":
+            method = "POST" if form else "GET"
+            async with browser.request(method, url, data=form, allow_redirects=False) as page:
+                if page.status == 200:
+                    prompt = re.search(r'name="prompt" value="(\w+)"', await page.text())[1]
+                    form = {"prompt": prompt, "login": login, "password": "any"}
+                else:
+                    url, form = url.join(URL(page.headers["Location"])), None
+    return {"key": started["key"], "query": url.raw_query_string}
