@@ -128,3 +128,23 @@ async def test_two_runs_at_once_add_each_post_once_and_miss_no_edit(site, old, a
     assert (one.added + other.added, one.updated + other.updated) == ({"posts": 4}, {"posts": 4})
     assert await new_for(admin) == {f"To {title}" for title in "ABCD"}
     assert len((await admin.query(SEEN))["search"]["nodes"]) == 4
+
+
+async def test_edits_that_were_to_follow_the_end_come_with_the_next_run(old, admin, monkeypatch):
+    async def interrupt(_):
+        raise InterruptedError
+
+    monkeypatch.setattr(job, "BATCH", 2)
+    monkeypatch.setattr(storing, "_MOST_REINDEXED", 1)
+    for title in "ABCD":
+        old.topic(title, 5)
+    await old.bring()
+    for title in "ABCD":
+        old.change_post(title, text=f"{title} later")
+    with monkeypatch.context() as patch, pytest.raises(InterruptedError):
+        patch.setattr(job.Job, "take_overflow", interrupt)
+        await old.bring()
+    assert set(await posts_of(admin)) == {"A later", "B later", "C", "D"}
+    assert (await old.bring()).updated == {"posts": 2}
+    assert len((await admin.query(SEEN))["search"]["nodes"]) == 4
+    assert await new_for(admin) == set()
