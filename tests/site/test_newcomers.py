@@ -77,6 +77,17 @@ async def test_one_large_conversation_is_no_way_round(site, admin):
     assert await reason_of(added) == "NEWCOMER_CONVERSATIONS"
 
 
+async def test_where_newcomers_start_none_they_are_not_told_to_try_tomorrow(site, admin):
+    await admin.mutate("updateSite", newcomerConversationsPerDay=0)
+    ann = await site.member("Ann")
+    refused = await failure(start(ann, admin))
+    assert (refused.code, "retryAfter" in refused.extensions) == ("FORBIDDEN", False)
+    talk = (await start(admin, ann))["message"]["conversation"]["id"]
+    await ann.mutate("sendMessage", conversationId=talk, body="An answer")
+    clock.advance(8 * clock.DAY)
+    await start(ann, admin)
+
+
 @pytest.mark.parametrize("settings", [{"READMARK_RATE_LIMITS": on} for on in ("on", "off")])
 async def test_the_admin_or_the_operator_lifts_the_limits(site, admin, forum, settings):
     if settings["READMARK_RATE_LIMITS"] == "on":

@@ -4,7 +4,7 @@ import math
 import re
 
 from readmark.core import clock
-from readmark.core.errors import BadInput, RateLimited
+from readmark.core.errors import BadInput, Forbidden, RateLimited
 from readmark.models.sql import newcomers as sql
 from readmark.models.tables.people import Author
 from readmark.services.base.access import EVERYONE, MEMBERS
@@ -53,6 +53,11 @@ async def check_edit(visitor: Visitor, old_html: str, new_html: str) -> None:
 async def check_reaching(visitor: Visitor, people: int, *, is_start: bool) -> None:
     """Before others are put into a conversation. The visitor's marker is locked."""
     now, most = clock.now(), visitor.site.newcomer_conversations_per_day
+    if not most:
+        raise Forbidden(
+            "NEWCOMER_NO_CONVERSATIONS",
+            "A newcomer cannot start a conversation here, or add anyone to one.",
+        )
     stays = await sql.REACHED.rows(id=visitor.member_id, since=now - clock.DAY)
     started = {conversation_id for conversation_id, by_starting, _ in stays if by_starting}
     most_people = most * PEOPLE_PER_CONVERSATION
