@@ -50,6 +50,21 @@ async def test_long_work_takes_turns_by_address_however_much_one_has_waiting(sha
     assert until_b_is_done.count("a") < 200
 
 
+async def test_long_work_rests_while_anothers_password_is_hashed(shares, work_for, monkeypatch):
+    # No rest is ever over, and no work on the loop was lately.
+    monkeypatch.setattr(pacing, "monotonic", lambda: 1e9)
+    log = []
+
+    async def log_in():
+        await passwords.matches("a password", None)
+        log.append("hashed")
+
+    await asyncio.gather(
+        shares.run("b", 2, log_in), shares.run("a", 1, lambda: work_for(0.1, log, "a"))
+    )
+    assert log.index("hashed") < 20 and log.count("a") == 100
+
+
 async def test_a_busy_address_begins_only_a_few_operations_at_a_time(shares, work_for):
     under_way, most = set(), []
 

@@ -13,10 +13,13 @@ import asyncio
 from collections import deque
 from operator import attrgetter
 from time import monotonic
+from typing import TypeVar
 
 from readmark.core.fair import metering
 from readmark.core.fair.accounts import Account
 from readmark.core.fair.work import Work
+
+T = TypeVar("T")
 
 LONG_SECONDS = 0.01
 SLICE_SECONDS = 0.002
@@ -41,9 +44,22 @@ async def pause() -> None:
         await work.pacer.turn(work)
 
 
+async def wait_for_thread(result: asyncio.Future[T]) -> T:
+    """The loop looks idle meanwhile, but slices at full speed would take the thread's cores."""
+    work = metering.current
+    if work is None or work.is_paced:
+        return await result
+    work.pacer.ordinary_threads += 1
+    try:
+        return await result
+    finally:
+        work.pacer.ordinary_threads -= 1
+
+
 class Pacer:
     def __init__(self) -> None:
         self.ordinary_at = 0.0
+        self.ordinary_threads = 0
         # By address, the next in turn first.
         self._waiting: dict[Account, dict[Work, deque[asyncio.Future[None]]]] = {}
         self._in_database: dict[Account, set[Work]] = {}
@@ -99,7 +115,7 @@ class Pacer:
 
     def _tick(self) -> None:
         loop, now = asyncio.get_running_loop(), monotonic()
-        if now - self.ordinary_at > _LATELY_SECONDS:
+        if now - self.ordinary_at > _LATELY_SECONDS and not self.ordinary_threads:
             self._rest_until = now
         if self._rest_until - now < _SHORTEST_TIMER and self._grant():
             loop.call_soon(self._tick)

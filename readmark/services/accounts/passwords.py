@@ -11,6 +11,7 @@ from argon2.exceptions import VerificationError
 
 from readmark.core import limits
 from readmark.core.errors import BadInput, RateLimited
+from readmark.core.fair import pacing
 from readmark.core.fair.turns import Turns, taker
 from readmark.core.text import check_storable
 from readmark.services.accounts import foreign_hashes
@@ -65,7 +66,7 @@ async def _in_turn(work_out: Callable[[], T]) -> T:
     hashing = asyncio.get_running_loop().run_in_executor(_threads, work_out)
     # One who leaves keeps the place for as long as the thread works.
     hashing.add_done_callback(lambda _: _turns.give_back(who))
-    return await asyncio.shield(hashing)
+    return await pacing.wait_for_thread(asyncio.shield(hashing))
 
 
 def _hash(password: str) -> str:
