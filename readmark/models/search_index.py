@@ -26,6 +26,14 @@ _STATEMENTS = [
             words, content = search_entry, content_rowid = id, detail = none, columnsize = 0,
             tokenize = "ascii tokenchars '_'")""",
     ),
+    # PostgreSQL takes WORDS to be cheap, and would work it out for each row of a small table
+    # instead of using the index. This function's cost stands in for that of a long post.
+    Sql(
+        """CREATE OR REPLACE FUNCTION costly_tsquery(spelled TEXT) RETURNS tsquery
+            LANGUAGE plpgsql IMMUTABLE COST 100000
+            AS 'BEGIN RETURN CAST(spelled AS tsquery); END'""",
+        sqlite="",
+    ),
     # For results in the order of their dates, which imported posts' ids do not follow.
     Sql("CREATE INDEX IF NOT EXISTS post_by_date ON post (created_at, id)"),
     # SQLite's own index on the column is in this order already.

@@ -140,7 +140,7 @@ def _gin_matches(shape: Shape, spans: str, wanted_id: str) -> str:
     return f"""SELECT id FROM (
             SELECT id{", words" * shape.has_phrases} FROM search_entry
             WHERE {WORDS} @@ {spans} AND {WORDS} @@ CAST(asked.own AS tsquery)
-              AND {WORDS} @@ CAST(asked.required AS tsquery) OFFSET 0
+              AND {WORDS} @@ costly_tsquery(asked.required) OFFSET 0
         ) matching WHERE {wanted_id} {among * shape.is_among} {phrases * shape.has_phrases}"""
 
 
