@@ -18,7 +18,8 @@ from tests.support.variables import App
 # An answer that takes longer counts as a hang.
 HANG_SECONDS = 90
 SETTLE_SECONDS = 120
-GONE = (aiohttp.ClientError, ConnectionError)
+# The last comes from a socket whose server is killed before it acknowledges.
+GONE = (aiohttp.ClientError, ConnectionError, aiohttp.WSMessageTypeError)
 
 TOPIC = "id isNew isFresh newPostCount"
 FORUM = "id isNew isFresh newTopicCount"
@@ -228,7 +229,7 @@ class Subscriber:
                         await self._apply(result["data"]["changes"])
             except Failed as failed:
                 self.crowd.note_refusal(failed)
-            except (*GONE, aiohttp.WSMessageTypeError):
+            except GONE:
                 pass
             await asyncio.sleep(0.2)
 
