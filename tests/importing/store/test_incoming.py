@@ -115,7 +115,9 @@ async def test_what_an_interrupted_run_left_follows_the_next_backup(site, old, a
     }
 
 
-async def test_two_runs_at_once_add_each_post_once_and_miss_no_edit(site, old, admin, monkeypatch):
+@pytest.fixture
+async def four_edits(old, admin, monkeypatch):
+    """In the next backup. Its last transaction has room for two."""
     monkeypatch.setattr(job, "BATCH", 2)
     monkeypatch.setattr(storing, "_MOST_REINDEXED", 1)
     for title in "ABCD":
@@ -123,6 +125,10 @@ async def test_two_runs_at_once_add_each_post_once_and_miss_no_edit(site, old, a
     await old.bring()
     for title in "ABCD":
         old.change_post(title, text=f"{title} later")
+
+
+async def test_two_runs_at_once_add_each_post_once_and_miss_no_edit(old, admin, four_edits):
+    for title in "ABCD":
         old.reply(title, f"To {title}", 1)
     one, other = await asyncio.gather(old.bring(), old.bring())
     assert (one.added + other.added, one.updated + other.updated) == ({"posts": 4}, {"posts": 4})
@@ -130,17 +136,12 @@ async def test_two_runs_at_once_add_each_post_once_and_miss_no_edit(site, old, a
     assert len((await admin.query(SEEN))["search"]["nodes"]) == 4
 
 
-async def test_edits_that_were_to_follow_the_end_come_with_the_next_run(old, admin, monkeypatch):
+async def test_edits_that_were_to_follow_the_end_come_with_the_next_run(
+    old, admin, four_edits, monkeypatch
+):
     async def interrupt(_):
         raise InterruptedError
 
-    monkeypatch.setattr(job, "BATCH", 2)
-    monkeypatch.setattr(storing, "_MOST_REINDEXED", 1)
-    for title in "ABCD":
-        old.topic(title, 5)
-    await old.bring()
-    for title in "ABCD":
-        old.change_post(title, text=f"{title} later")
     with monkeypatch.context() as patch, pytest.raises(InterruptedError):
         patch.setattr(job.Job, "take_overflow", interrupt)
         await old.bring()
